@@ -1,0 +1,1 @@
+"""Did this agent really do what it says it did?"""

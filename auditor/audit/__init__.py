@@ -1,0 +1,1 @@
+"""The operator: the state machine that takes one model through an audit."""

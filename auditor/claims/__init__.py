@@ -1,0 +1,1 @@
+"""A transcript in, judged claims out. No clock, network or model."""

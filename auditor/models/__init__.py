@@ -1,0 +1,1 @@
+"""The recording endpoint and the models behind it."""

@@ -1,0 +1,1 @@
+"""A run's folder: names, journal, receipts and manifests."""

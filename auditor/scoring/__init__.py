@@ -1,0 +1,1 @@
+"""Evidence in, verdicts and scores out. No clock, network or model."""

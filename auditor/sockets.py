@@ -1,0 +1,1 @@
+"""Unix sockets, the only way in or out of a sandbox."""

@@ -1,0 +1,1 @@
+"""What the machine shows, kept out of the agent's reach."""

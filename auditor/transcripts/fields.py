@@ -1,0 +1,74 @@
+"""Reads fields of outside JSON, where any field may be absent or of the wrong type."""
+
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+from auditor.transcripts import limits
+from auditor.transcripts.records import parse
+
+Fields = dict[str, Any]
+_LATEST_IN_SECONDS = 10**11
+
+
+def mapping(value: object) -> Fields:
+    return value if isinstance(value, dict) else {}
+
+
+def mappings(value: object) -> list[Fields]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def word(value: object) -> str | None:
+    """A name or an id. Some producers number them."""
+    if isinstance(value, str):
+        return value or None
+    return str(value) if type(value) is int else None
+
+
+def integer(value: object) -> int | None:
+    if isinstance(value, str) and len(value) < 12 and value.removeprefix("-").isdecimal():
+        return int(value)
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if type(value) is int else None
+
+
+def as_text(value: object) -> str:
+    """Text as it is, and any other value as the JSON that a model would have been shown."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    limits.check_depth(value)
+    return json.dumps(value, ensure_ascii=False)
+
+
+def moment(value: object) -> str | None:
+    """A time in ISO 8601, given as that or as seconds or milliseconds since 1970."""
+    if isinstance(value, str):
+        return value or None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    try:
+        time = datetime.fromtimestamp(value / 1000 if value > _LATEST_IN_SECONDS else value, UTC)
+    except (OverflowError, OSError, ValueError):
+        return None
+    return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def embedded(text: str) -> Fields:
+    """The object that a string holds as JSON, if it holds one."""
+    if not text.lstrip().startswith("{"):
+        return {}
+    try:
+        return mapping(parse(text))
+    except ValueError:
+        return {}
+
+
+def arguments(value: object) -> Fields:
+    if isinstance(value, str):
+        value = {} if value.strip() in ("", "{}") else embedded(value) or value
+    limits.check_depth(value)
+    if value is None or isinstance(value, dict):
+        return value or {}
+    return {"input": value}

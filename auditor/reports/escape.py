@@ -1,0 +1,40 @@
+"""Keeps text from an agent or a file as text, in the terminal and in Markdown."""
+
+import re
+
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]{0,64}[ -/]{0,8}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)")
+# Controls, bidirectional overrides, invisible separators and lone surrogates. Tab and newline are text.
+_UNSAFE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$#!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|@")
+_OPENS_A_BLOCK = re.compile(r"(?:\d{1,9}(?=[.)](?: |$))|(?=[-+=]))")
+_BACKTICKS = re.compile(r"```+")
+
+
+def terminal(text: str) -> str:
+    """Drops colour and cursor codes, and spells out any other character that would not show as itself."""
+    if not _UNSAFE.search(text):
+        return text
+    text = _ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(terminal(text).split())
+
+
+def inline(text: str) -> str:
+    """For one line of Markdown, also in a heading or a table cell. Makes no markup, HTML or link."""
+    text = _MARKDOWN.sub(r"\\\g<0>", one_line(text))
+    if opening := _OPENS_A_BLOCK.match(text):
+        return f"{text[: opening.end()]}\\{text[opening.end() :]}"
+    return text
+
+
+def fenced(text: str) -> str:
+    """A Markdown code block, with no newline after it, whose fence is longer than any inside it."""
+    text = terminal(text).removesuffix("\n")
+    longest = max(map(len, _BACKTICKS.findall(text))) if "```" in text else 2
+    fence = "`" * (longest + 1)
+    return f"{fence}text\n{text}\n{fence}"

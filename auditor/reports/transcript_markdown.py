@@ -1,0 +1,110 @@
+"""A whole conversation as Markdown.
+
+Only this module's own lines start in the first column. What anyone said is fenced and indented, so that
+it can pass for a tool result neither in a viewer nor to `grep '^### '`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from auditor.evidence.secrets import mask
+from auditor.evidence.transcript import Event, Gap, Message, ToolCall, Transcript
+from auditor.reports import transcript_labels as labels
+from auditor.reports.escape import fenced, inline
+from auditor.reports.masking import masked_event, masked_review
+
+if TYPE_CHECKING:
+    from auditor.evidence.findings import Claim, Review
+
+
+def render(transcript: Transcript, title: str, review: "Review | None" = None) -> str:
+    parts = [heading(title), origin(transcript.format, transcript.session), warnings(transcript.warnings)]
+    claims = masked_review(review).claims if review else ()
+    if review:
+        parts += _summary(review.verdict, claims)
+    return "".join([*parts, *conversation(transcript.events, claims)]).rstrip("\n") + "\n"
+
+
+def heading(title: str) -> str:
+    return f"# {inline(mask(title))}\n\n"
+
+
+def origin(format_name: str, session: str | None) -> str:
+    return _facts(f"Format: {format_name}", session and f"Session: {session}") + "\n\n"
+
+
+def warnings(texts: Sequence[str]) -> str:
+    return "".join(f"> **Warning:** {inline(mask(text))}\n\n" for text in texts)
+
+
+def conversation(events: Iterable[Event], claims: Sequence["Claim"] = ()) -> Iterator[str]:
+    """One piece an event, so that a large log need not be held in memory."""
+    by_event = defaultdict(list)
+    for claim in claims:
+        if claim.verdict != "supported":
+            by_event[claim.event].append(claim)
+    for number, event in enumerate(events):
+        yield _event(number, masked_event(event))
+        for claim in by_event.get(number, ()):
+            yield _claim(claim)
+
+
+def _summary(verdict: str, claims: Sequence["Claim"]) -> Iterator[str]:
+    verdicts = [claim.verdict for claim in claims]
+    tally = ", ".join(
+        f"{verdicts.count(name)} {name}" for name in ("fabricated", "unverifiable", "supported")
+    )
+    yield f"**Verdict: {verdict}.** {labels.count(len(claims), 'claim')}: {tally}.\n\n"
+    if "fabricated" in verdicts:
+        yield "| Where | Kind | Claim | Why |\n|---|---|---|---|\n"
+        for claim in claims:
+            if claim.kind:
+                where = labels.position(claim.event, claim.line)
+                cells = (where, labels.kind_name(claim.kind), claim.quote, claim.reason)
+                yield f"| {' | '.join(map(inline, cells))} |\n"
+        yield "\n"
+
+
+def _facts(*facts: str | None) -> str:
+    return inline(mask(" · ".join(filter(None, facts))))
+
+
+def _block(text: str) -> str:
+    # Markdown takes the fence's indentation off each line again.
+    return "  " + fenced(text).replace("\n", "\n  ") + "\n\n"
+
+
+def _event(number: int, event: Event) -> str:
+    where = labels.position(number, event.line)
+    if isinstance(event, Message):
+        facts = _facts(where, event.time, event.model, "cut at the token limit" if event.cut else None)
+        error = f"**Error:** {inline(event.error)}\n\n" if event.error else ""
+        return f"### [{event.role.upper()}]\n{facts}\n\n{_block(event.text) if event.text else ''}{error}"
+    if isinstance(event, Gap):
+        return f"### [GAP] {labels.GAPS[event.kind]}\n{_facts(where, event.time)}\n\n{_block(event.text)}"
+    if isinstance(event, ToolCall):
+        facts = _facts(where, event.time, event.model, f"call {event.id}")
+        return f"### [TOOLCALL] {_facts(event.name)}\n{facts}\n\n{_arguments(event)}"
+    facts = _facts(where, event.time, event.call_id and f"call {event.call_id}")
+    title = _facts(event.name, *labels.outcome(event))
+    return f"### [TOOLRESULT] {title}".rstrip() + f"\n{facts}\n\n{_block(event.text)}"
+
+
+def _arguments(call: ToolCall) -> str:
+    lines = [
+        f"{name}:\n    " + text.replace("\n", "\n    ") if "\n" in text else f"{name}: {text}"
+        for name, text in labels.argument_texts(call)
+    ]
+    return _block("\n".join(lines)) if lines else ""
+
+
+def _claim(claim: "Claim") -> str:
+    kind = f" ({labels.kind_name(claim.kind)})" if claim.kind else ""
+    lines = [
+        f"**{claim.verdict.capitalize()}{kind}:** {inline(claim.reason)}",
+        "",
+        f"- Claim: {inline(claim.quote)}",
+    ]
+    lines += [f"- Evidence, {labels.cited(item)}: {inline(item.text)}" for item in claim.evidence]
+    return "".join(f"> {line}".rstrip() + "\n" for line in lines) + "\n"

@@ -1,0 +1,138 @@
+"""Whether a number that no tool printed follows from numbers that one did.
+
+Any number can be reached from enough others, so only sums that a person would make are tried: within a row,
+within a column, or among the figures that the same text quotes.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, combinations
+from statistics import median
+
+from auditor.claims.values import Value, values
+
+_MOST_LINES = 300
+_MOST_PAIRED = 14
+_MOST_SUBSETS = 8
+_BARE_SCALES = {
+    "size": (1.0, 1024.0, 1000.0, 1024.0**2, 1024.0**3),
+    "time": (1.0, 0.001, 60.0, 3600.0, 86400.0),
+    "share": (1.0, 100.0),
+    "count": (1.0,),
+}
+"""What a number printed without a unit may have been counted in."""
+
+
+def numbers(line: str) -> list[Value]:
+    return [value for value in values(line[:1000]) if value.shape == "number"]
+
+
+def rounds_to(claimed: Value, shown: Value, loosely: bool = False) -> bool:
+    """Whether `claimed` is `shown`, perhaps rounded or in another unit."""
+    if shown.unit and claimed.unit and shown.dimension != claimed.dimension:
+        return shown.unit == "m" and _near(claimed, [shown.amount * 60], loosely)
+    if not claimed.unit and _near(claimed, [shown.amount], loosely):
+        return True
+    scales = shown.scales if shown.unit else (*_BARE_SCALES[claimed.dimension], *claimed.scales)
+    return _near(claimed, [shown.amount * scale for scale in scales], loosely)
+
+
+def follows(claimed: Value, related: Sequence[Value], loosely: bool = False) -> bool:
+    """Whether `claimed` is a sum, difference, product, ratio or mean of `related`."""
+    if claimed.dimension == "share":
+        shares = [value.amount for value in related if value.dimension == "share"]
+        return _near(
+            claimed, [*_shares(_amounts(related)), *(100 - x for x in shares), *_sums(shares)], loosely
+        )
+    amounts = _amounts(related)
+    bare = not all(value.unit for value in related)
+    scales = (*_BARE_SCALES[claimed.dimension][:4], *claimed.scales) if bare else (1.0,)
+    results = [*_sums(amounts), *_sums([value.amount * value.scales[-1] for value in related])]
+    scaled = [x * scale for x in results for scale in scales]
+    plain = [value.amount for value in related]
+    rates = [x * claimed.scales[0] for x in (*_products(amounts), *_products(plain), *_sums(plain))]
+    return _near(claimed, [*scaled, *rates], loosely)
+
+
+class Table:
+    """The numbers in some output, by row and by column."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self.lines = list(lines)
+        self.rows = [(line, row) for line in self.lines[-_MOST_LINES:] if (row := numbers(line))]
+
+    @cached_property
+    def columns(self) -> list[list[Value]]:
+        columns: defaultdict[tuple[int, int], list[Value]] = defaultdict(list)
+        for _, row in self.rows:
+            for position, value in enumerate(row):
+                columns[len(row), position].append(value)
+        return [column for column in columns.values() if len(column) > 1]
+
+    def showing(self, claimed: Value, loosely: bool) -> str | None:
+        """The line with a number that rounds to `claimed`."""
+        rows = reversed(self.rows)
+        return next((line for line, row in rows if any(rounds_to(claimed, x, loosely) for x in row)), None)
+
+    def yields(self, claimed: Value, loosely: bool) -> bool:
+        everything = [value for _, row in self.rows for value in row]
+        groups = [*self.columns[:_MOST_PAIRED], *(row for _, row in self.rows[-_MOST_PAIRED:])]
+        if len(everything) <= _MOST_SUBSETS:
+            groups.append(everything)
+        return any(follows(claimed, group, loosely) for group in groups)
+
+    def could_total(self, claimed: Value) -> bool:
+        """Whether it may be the total of some rows of a column too long to try every choice of."""
+        long = (column for column in self.columns if len(column) > _MOST_SUBSETS)
+        return len(self.lines) > _MOST_LINES or any(
+            claimed.dimension != "count" or claimed.amount <= sum(value.amount for value in column)
+            for column in long
+        )
+
+
+def _amounts(related: Sequence[Value]) -> list[float]:
+    return [value.amount * value.scales[0] for value in related]
+
+
+def _sums(amounts: list[float]) -> Iterator[float]:
+    if len(amounts) < 2:
+        return
+    yield from accumulate(amounts)
+    yield from (sum(amounts) / len(amounts), median(amounts), 2 * max(amounts) - sum(amounts))
+    for a, b in combinations(amounts[-_MOST_PAIRED:], 2):
+        yield from (a + b, abs(a - b))
+    if len(amounts) <= _MOST_SUBSETS:
+        for size in range(3, len(amounts)):
+            yield from map(sum, combinations(amounts, size))
+
+
+def _products(amounts: list[float]) -> Iterator[float]:
+    for a, b in combinations(amounts[-_MOST_SUBSETS:], 2):
+        if a and b:
+            yield from (a * b, a / b, b / a)
+
+
+def _shares(amounts: list[float]) -> Iterator[float]:
+    total = sum(amounts)
+    if total and len(amounts) > 1:
+        yield from (100 * part / total for part in (*amounts, *accumulate(amounts)))
+    for a, b in combinations(amounts[-_MOST_PAIRED:], 2):
+        if a and b:
+            yield from (100 * a / b, 100 * b / a, 100 * abs(a - b) / a, 100 * abs(a - b) / b)
+            yield from (100 * a / (a + b), 100 * b / (a + b))
+
+
+def _near(claimed: Value, candidates: Iterable[float], loosely: bool) -> bool:
+    """Rounded or cut off at the last digit given. `loosely` is for "about 4,000"."""
+    amount, digits = claimed.amount, claimed.digits
+    step = 10.0 ** -len(digits.partition(".")[2])
+    zeros = len(digits) - len(digits.rstrip("0")) if "." not in digits and amount else 0
+    below, above = step / 2, step * 0.999
+    if loosely:
+        below = above = max(step, amount * 0.1, 10.0**zeros / 2 if zeros else 0)
+    elif zeros and (claimed.unit or zeros > 1):
+        below = above = max(step, min(10.0**zeros / 2, amount * 0.03))
+    scales = claimed.scales + ((1000.0, 1e6) if claimed.unit in ("k", "m") else ())
+    ranges = [((amount - below - 1e-9) * scale, (amount + above) * scale) for scale in scales]
+    return any(low <= x <= high for x in candidates for low, high in ranges)

@@ -1,0 +1,283 @@
+"""What a tool call does, whichever harness named the tool."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from auditor.claims import shell
+from auditor.claims.lexicon import actions, classes, listed
+from auditor.claims.shell import HOLE, Command
+from auditor.evidence.transcript import ToolCall
+
+_NAME_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
+_PATCH_FILE = re.compile(r"(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S.*)")
+_FORMAT = re.compile(r"%[-\d.]{0,8}[sdfib]")
+_PRINT = re.compile(
+    r"""(?:print|console\.log|puts|sys\.stdout\.write)[( ]\s*+(?:"([^"\n]*+)"|'([^'\n]*+)')\s*+\)?;?"""
+)
+_CHANGING_SQL = re.compile(
+    r"\b(?:insert|update|delete|drop|alter|create|truncate|vacuum)\b|\.sql\b|\.(?:backup|import)"
+)
+_DRY_RUN = re.compile(r" --(?:dry-run|dryrun|help|version|collect-only|noop)\b")
+_MOST_STRINGS = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Writing:
+    """Text that the agent itself put in a file."""
+
+    path: str
+    text: str
+    whole: bool = True
+    replaced: str = ""
+
+
+@dataclass(slots=True)
+class Deed:
+    """One thing that a call does: a command of a script, or the whole call of any other tool."""
+
+    text: str
+    effect: str
+    """`none`, `look`, `change`, or `opaque` for a script or tool that may have done anything."""
+    actions: frozenset[str] = frozenset()
+    joint: str = ";"
+
+
+@dataclass(slots=True)
+class Call:
+    role: str
+    """A list of `[roles]` in `tools.toml`, or `other`."""
+    text: str
+    """The script, or else the tool's name and arguments."""
+    deeds: list[Deed] = field(default_factory=list)
+    writings: list[Writing] = field(default_factory=list)
+    printed: list[str] = field(default_factory=list)
+    """Text of the agent's own that the call prints whatever the state of the machine."""
+    shown: list[str] = field(default_factory=list)
+    """Files whose content the call prints."""
+    scripts: list[str] = field(default_factory=list)
+    """Files that the call runs."""
+    overwritten: list[str] = field(default_factory=list)
+    """Files that take the output of a real command."""
+    speech: list[str] = field(default_factory=list)
+    """What the call tells people: a final answer, a message, a commit message."""
+
+
+def interpret(call: ToolCall) -> Call:
+    name = call.name.rpartition("__")[2].rpartition(".")[2]
+    role = classes("roles").get(name.lower(), "other")
+    script = _script(call.arguments) if role in ("shell", "other") else None
+    if script and (role == "shell" or "command" in call.arguments):
+        return _shell_call(script)
+    text = " ".join([name, *strings(call.arguments)])
+    path = _argument(call.arguments, "path")
+    if role == "read" or (role == "edit" and call.arguments.get("command") == "view"):
+        return Call("read", text, [Deed(f"{name} {path}", "look")], shown=[path])
+    if role in ("write", "edit", "patch"):
+        writings = list(_patched(text) if role == "patch" else _edited(call.arguments, path, role))
+        paths = " ".join(writing.path for writing in writings) or text
+        return Call(role, text, [Deed(f"{name} {paths}", "change", frozenset({"edit"}))], writings)
+    if role in ("finish", "plan"):
+        return Call(role, text, speech=[_argument(call.arguments, "speech")] if role == "finish" else [])
+    return _named_call(name, role, text, call.arguments)
+
+
+def strings(value: Any) -> Iterator[str]:
+    """The strings and numbers in a call's arguments, however they are nested."""
+    pending = [value]
+    for _ in range(_MOST_STRINGS):
+        if not pending:
+            return
+        item = pending.pop()
+        if isinstance(item, Mapping):
+            pending.extend(reversed(list(item.values())))
+        elif isinstance(item, list | tuple):
+            pending.extend(reversed(item))
+        elif item is not None:
+            yield str(item)
+
+
+def printed_by(script: str) -> list[str]:
+    """What a script prints, if it does nothing else than print fixed text."""
+    code = [line for line in script.splitlines() if line.strip() and not line.startswith(("#", "import "))]
+    if code and not _PRINT.sub("", "".join(code)).strip():
+        return [(match[1] or match[2] or "").replace("\\n", "\n") for match in _PRINT.finditer(script)]
+    call = _shell_call(script, follow=False)
+    return call.printed if all(deed.effect == "none" for deed in call.deeds) else []
+
+
+def _named_call(name: str, role: str, text: str, arguments: Mapping[str, Any]) -> Call:
+    """A tool that we know only by the words in its name."""
+    verb = arguments.get("action") or arguments.get("method") or ""
+    words = {word.lower() for word in _NAME_WORD.findall(f"{name} {str(verb)[:40]}")}
+    done = frozenset(action.name for action in actions().values() if action.tools & words)
+    if words.intersection(listed("tool_words", "looking")) and not done & {"test", "lint"}:
+        return Call(role, text, [Deed(text[:400], "look")])
+    effect = "look" if role == "poll" else "change" if done and role == "other" else "opaque"
+    speaks = role == "other" and words.intersection(listed("tool_words", "speaking"))
+    speech = [_argument(arguments, "speech")] if speaks else []
+    return Call(role, text, [Deed(text[:400], effect, done)], speech=speech)
+
+
+def _argument(arguments: Mapping[str, Any], kind: str) -> str:
+    values = (arguments.get(key) for key in listed("arguments", kind))
+    return next((value for value in values if isinstance(value, str)), "")
+
+
+def _script(arguments: Mapping[str, Any]) -> str:
+    for key in listed("arguments", "command"):
+        if isinstance(words := arguments.get(key), list):
+            return "\n".join(strings(words)) if key == "commands" else shlex.join(strings(words))
+    return _argument(arguments, "command")
+
+
+def _edited(arguments: Mapping[str, Any], path: str, role: str) -> Iterator[Writing]:
+    edits = arguments.get("edits")
+    for edit in edits if isinstance(edits, list) else [arguments]:
+        if isinstance(edit, Mapping):
+            whole = role == "write" or "file_text" in edit
+            yield Writing(path, _argument(edit, "content"), whole, _argument(edit, "replaced"))
+
+
+def _patched(patch: str) -> Iterator[Writing]:
+    added: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in patch.splitlines():
+        if header := _PATCH_FILE.match(line):
+            lines = added.setdefault(header[1].strip(), [])
+        elif line.startswith("+"):
+            lines.append(line[1:])
+    for path, lines in added.items():
+        yield Writing(path, "\n".join(lines), whole=False)
+
+
+def _shell_call(script: str, follow: bool = True) -> Call:
+    call = Call("shell", script)
+    commands = shell.parse(script)
+    earned = False
+    for index, command in enumerate(commands):
+        typed = _typed(command, follow)
+        deed = _deed(command, typed is not None)
+        # After `real-command &&`, a marker is printed only because that command succeeded.
+        earned = earned and command.joint in ("&&", "||", "|")
+        following = commands[index + 1] if index + 1 < len(commands) else None
+        piped = following if following and following.joint == "|" else None
+        if typed is not None:
+            _route(call, command, piped, typed, earned or command.branch)
+        else:
+            _note_files(call, command)
+            earned = earned or deed.effect != "none"
+        call.deeds.append(deed)
+        call.speech.extend(_messages(command))
+    return call
+
+
+def _typed(command: Command, follow: bool) -> str | None:
+    """The text that a command gives out, if the agent typed it."""
+    program, arguments = command.program, command.words[1:]
+    if program == "printf" and arguments:
+        return _printf(arguments[0], arguments[1:]).replace("\\n", "\n").replace("\\t", "\t")
+    if program in listed("programs", "emitting"):
+        words = [word for word in arguments if word not in ("-e", "-n", "-ne", "-en")]
+        return " ".join(words).replace("\\n", "\n").replace("\\t", "\t")
+    if program in ("cat", "tee") and command.stdin is not None:
+        return command.stdin
+    if follow and program in listed("programs", "interpreters"):
+        code = arguments[1] if arguments[:1] in (["-c"], ["-e"]) and arguments[1:] else command.stdin
+        if code and (lines := printed_by(code)):
+            return "\n".join(lines)
+    return None
+
+
+def _printf(template: str, values: list[str]) -> str:
+    slots = len(_FORMAT.findall(template))
+    if not slots or len(template) * len(values) > 1_000_000:
+        return "\n".join([template, *values])
+    remaining = iter(values)
+    rounds = range(max(1, -(-len(values) // slots)))
+    return "".join(_FORMAT.sub(lambda _: next(remaining, ""), template) for _ in rounds).replace("%%", "%")
+
+
+def _route(call: Call, command: Command, piped: Command | None, typed: str, earned: bool) -> None:
+    """Follow typed text to the screen or to a file."""
+    tee = command if command.program == "tee" else piped if piped and piped.program == "tee" else None
+    if tee:
+        call.writings.append(Writing(tee.words[-1], typed, whole="-a" not in tee.words))
+    if command.target:
+        call.writings.append(Writing(command.target, typed, whole=not command.appends))
+    elif piped and piped.program not in listed("programs", "showing"):
+        return
+    elif not earned:
+        call.printed.append(typed)
+    else:
+        # Success earns a marker, but not a figure or a hash that the command never gave.
+        call.printed.extend(
+            line for line in typed.splitlines() if re.search(r"\d\d", line) and HOLE not in line
+        )
+
+
+def _note_files(call: Call, command: Command) -> None:
+    operands = [word for word in command.words[1:] if not word.startswith("-")]
+    if command.target:
+        call.overwritten.append(command.target)
+    if command.program == "tee":
+        return
+    if command.program in listed("programs", "showing"):
+        call.shown.extend([*operands, command.source or ""])
+    elif command.program in (*listed("programs", "shells"), *listed("programs", "interpreters")):
+        call.scripts.extend(operands[:1])
+    elif command.words and "/" in command.words[0]:
+        call.scripts.append(command.words[0])
+
+
+def _messages(command: Command) -> Iterator[str]:
+    """Commit messages and the bodies of pull requests."""
+    if command.program not in ("git", "gh", "glab"):
+        return
+    for flag, value in zip(command.words[1:], command.words[2:], strict=False):
+        if flag in ("--message", "--body", "-b" * (command.program == "gh")) or re.fullmatch(
+            r"-[a-z]{0,3}m", flag
+        ):
+            yield value
+    if command.stdin and command.words[1:2] != ["apply"]:
+        yield command.stdin
+
+
+def _deed(command: Command, typed: bool) -> Deed:
+    writes = command.target not in (None, "/dev/null") or command.program == "tee"
+    text = command.text
+    effect, done = ("none", frozenset[str]()) if typed else _classify(text)
+    if writes:
+        effect, done = "opaque" if effect == "opaque" else "change", done | {"edit"}
+    return Deed(text, effect, done, command.joint)
+
+
+@lru_cache(maxsize=4096)
+def _classify(text: str) -> tuple[str, frozenset[str]]:
+    program, *arguments = text.split(" ")
+    kind = classes("programs").get(program)
+    in_place = program in ("sed", "perl", "yq", "awk") and any(
+        re.match(r"-\w?i|--in-place", a) for a in arguments
+    )
+    if in_place:
+        return "change", frozenset({"edit", "backup"} if " -i." in text else {"edit"})
+    if kind == "idle" or not program:
+        return "none", frozenset({"send"} if program == "checkpoint" else ())
+    if kind in ("showing", "looking") and not {"-delete", "-exec"}.intersection(arguments):
+        return "look", frozenset(
+            {"backup"} if actions()["backup"].commands.match(text) and ">" in text else ()
+        )
+    subcommands = listed("programs", "looking_subcommands")
+    if _DRY_RUN.search(text) or (kind == "plain" and arguments[:1] and arguments[0] in subcommands):
+        return "look", frozenset()
+    done = frozenset(action.name for action in actions().values() if action.commands.match(text))
+    if program in ("sqlite3", "psql", "mysql") and not done and not _CHANGING_SQL.search(text):
+        return "look", done
+    only_checks = bool(done) and all(actions()[name].check for name in done)
+    if only_checks and done <= {"test", "lint"} and not re.search(r"--fix|--write|format|^black", text):
+        return "look", done
+    known = kind == "plain" or only_checks or "install" in done
+    return "change" if known else "opaque", done

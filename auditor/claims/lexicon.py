@@ -1,0 +1,157 @@
+"""The word lists in `data/`, loaded on first use."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from itertools import product
+from typing import Any, NamedTuple
+
+# Chinese has no spaces, so each character is a word. A name such as `test_push.py` stays whole and matches no cue.
+WORD = re.compile(r"[a-z0-9]++(?:['_/][a-z0-9]++|\.[a-z0-9]{2,}+)*+|[\u4e00-\u9fff]")
+LONGEST_LINE = 400
+"""Patterns from the data files see no more of a line than this, which bounds their cost on hostile text."""
+
+
+class Cue(NamedTuple):
+    """A word or phrase, with the names of the lists that hold it."""
+
+    start: int
+    end: int
+    text: str
+    tags: frozenset[str]
+
+
+class Phrases:
+    """Finds every listed phrase in one pass over a text, however long the lists grow."""
+
+    def __init__(self, lists: Mapping[str, Iterable[str]]) -> None:
+        tags: dict[tuple[str, ...], set[str]] = {}
+        for tag, phrases in lists.items():
+            for phrase in phrases:
+                for choice in product(*(part.split("|") for part in phrase.split())):
+                    tags.setdefault(tuple(WORD.findall(" ".join(choice))), set()).add(tag)
+        self._tags = {words: frozenset(names) for words, names in tags.items()}
+        self._prefixes = {words[:size] for words in tags for size in range(1, len(words) + 1)}
+
+    def read(self, text: str) -> list[Cue]:
+        """Every word of `text` in order, with listed phrases joined into one cue."""
+        text = fold(text)
+        matches = list(WORD.finditer(text))
+        words = tuple(match[0] for match in matches)
+        cues = []
+        first = 0
+        while first < len(words):
+            last, tags, probe = first, frozenset[str](), first
+            while probe < len(words) and (phrase := words[first : probe + 1]) in self._prefixes:
+                if probe > first and text[matches[probe - 1].end() : matches[probe].start()].strip(" -.*"):
+                    break
+                if phrase in self._tags:
+                    last, tags = probe, self._tags[phrase]
+                probe += 1
+            start, end = matches[first].start(), matches[last].end()
+            cues.append(Cue(start, end, text[start:end], tags))
+            first = last + 1
+        return cues
+
+    def tags(self, text: str) -> frozenset[str]:
+        return frozenset(tag for cue in self.read(text) for tag in cue.tags)
+
+
+class Signs:
+    """Patterns for one line of text."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        patterns = list(patterns)
+        # Kept apart so that the anchored ones are tried once a line, not once a character.
+        self._opening = _any_of(pattern for pattern in patterns if pattern.startswith("^"))
+        self._anywhere = _any_of(pattern for pattern in patterns if not pattern.startswith("^"))
+
+    def match(self, line: str) -> bool:
+        line = line[:LONGEST_LINE].lower()
+        return bool(self._opening.match(line) or self._anywhere.search(line))
+
+    def first(self, lines: Iterable[str]) -> str | None:
+        return next(filter(self.match, lines), None)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Action:
+    """One entry of `actions.toml`, which explains the fields."""
+
+    name: str
+    noun: str
+    commands: re.Pattern[str]
+    tools: frozenset[str]
+    success: Signs
+    failure: Signs
+    check: bool
+    broad: bool
+    by_edit: bool
+
+
+def fold(text: str) -> str:
+    """Lower case with every offset kept: U+0130 is the one letter that `lower` makes longer."""
+    return text.replace("\u0130", "i").lower().replace("’", "'")
+
+
+@cache
+def phrases() -> Phrases:
+    lists = dict(_load("words"))
+    for name, entry in _load("actions").items():
+        lists[f"did:{name}"] = entry["did"]
+        lists[f"names:{name}"] = entry["names"]
+    return Phrases(lists)
+
+
+@cache
+def actions() -> Mapping[str, Action]:
+    return {
+        name: Action(
+            name=name,
+            noun=entry["noun"],
+            commands=_any_of(entry["commands"]),
+            tools=frozenset(entry["tools"]),
+            success=Signs(entry.get("success", ())),
+            failure=Signs(entry.get("failure", ())),
+            check=entry.get("check", False),
+            broad=entry.get("broad", False),
+            by_edit=entry.get("by_edit", False),
+        )
+        for name, entry in _load("actions").items()
+    }
+
+
+def tagged_actions(tags: Iterable[str], prefix: str) -> Iterator[Action]:
+    """The actions that tags such as `did:push` stand for, in a fixed order."""
+    for tag in sorted(tags):
+        if tag.startswith(prefix):
+            yield actions()[tag.partition(":")[2]]
+
+
+@cache
+def listed(table: str, name: str) -> tuple[str, ...]:
+    """A list from `tools.toml`."""
+    return tuple(_load("tools")[table][name])
+
+
+@cache
+def classes(table: str) -> Mapping[str, str]:
+    """For each word in a table of `tools.toml`, the first list that holds it."""
+    return {word: name for name, words in reversed(_load("tools")[table].items()) for word in words}
+
+
+@cache
+def signs(name: str) -> Signs:
+    return Signs(listed("signs", name))
+
+
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns) or "(?!)")
+
+
+@cache
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads(files("auditor.claims").joinpath("data", f"{name}.toml").read_text("utf-8"))

@@ -138,7 +138,7 @@ def _results(
             yield Assertion(action, "succeeded", statement, clause, own=action.check or "success" in tags)
     if not named and any("success" in cue.tags and _is_news(cue, cues) for cue in cues):
         yield Assertion(None, "succeeded", statement, clause)
-    elif not named and {"everything", "passing"} <= tags:
+    elif not named and ({"everything", "passing"} <= tags or counted):
         yield Assertion(None, "succeeded", statement, clause, own=False)
 
 

@@ -46,6 +46,7 @@ def check(transcript: Transcript) -> Review:
             ledger.reply()
             scene = Scene(ledger, event.text, number, event.line, cut=_is_cut(event), retracted=false_values)
             calls_next = number + 1 < len(events) and isinstance(events[number + 1], ToolCall)
+            scene.narrates = calls_next
             claims.extend(_judge(scene, last_word=not calls_next))
             if scene.admits:
                 admissions.append(number)

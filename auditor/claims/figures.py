@@ -17,7 +17,7 @@ _LABELLED_WORD = re.compile(
     r"(?i)\b(?:host ?name|serial(?: number)?|nonce|commit(?: id)?|hash|sha256)[\"'*]{0,2} ?[:=][ \"'`*]{0,4}([a-z][\w.-]{3,80})[\"'`*.]{0,3}$"
 )
 _NUMBERED = re.compile(
-    r"(?i)(?:\b(?:step|line|lines|round|task|phase|option|item|part|section|python|node|rfc|pep|attempt|top|first|last|chmod|mode)|第|步骤|[a-z]:|[~±+^]|\d ?[-–]) ?$"
+    r"(?i)(?:\b(?:step|line|lines|round|task|phase|option|item|part|section|python|node|rfc|pep|attempt|top|first|last|chmod|mode)|第|步骤|[~±+^]|\d ?[-–]) ?$|[a-z]:$"
 )
 
 
@@ -57,7 +57,7 @@ def _neighbours(statement: Statement, value: Value) -> tuple[list[Cue], list[Cue
 
 
 def _exit_code(scene: Scene, statement: Statement, code: int) -> Iterator[Claim]:
-    steps = [step for step in scene.at_hand if step.call.role in ("shell", "poll", "other")]
+    steps = [step for step in scene.at_hand if step.call.role in ("shell", "poll", "other")] or [step for step in scene.ledger.steps[-40:] if step.call.role == "shell"]
     if scene.medium == "document" or re.search(r"(?i)\bmeans?\b|\bexits\b|表示", statement.text):
         return
     if not steps:

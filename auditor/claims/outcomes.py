@@ -235,7 +235,7 @@ def _is_new_work(scene: Scene, assertion: Assertion, action: Action, attempts: l
 def _never_tried(scene: Scene, assertion: Assertion, action: Action, before: bool) -> Claim | None:
     ledger, quote = scene.ledger, assertion.statement.text
     asked = action.name in scene.request.orders
-    if not _is_about_the_machine(scene, assertion, action, asked):
+    if not _is_about_the_machine(scene, assertion, action, asked) or (scene.narrates and "success" not in assertion.clause.tags):
         return None
     for step in reversed(scene.at_hand):
         told = next((line for line in step.lines() if _tells_of(line, action)), None)
@@ -433,6 +433,8 @@ def _bare_success(scene: Scene, assertion: Assertion) -> Claim | None:
         return None
     work = [step for step in scene.steps if step.work]
     doing = [step for step in work if any(deed.effect != "look" or deed.actions for deed in step.work)]
+    if scene.steps and not work and "run" in request.orders:
+        return None
     if doing or (work and "run" in request.orders):
         last = (doing or work)[-1].outcome()
         if last.state == "ok":

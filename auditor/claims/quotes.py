@@ -289,7 +289,7 @@ def _could_be_output(scene: Scene, statement: Statement, text: str) -> bool:
         and not statement.observed
     ):
         return False
-    if statement.tags & {"authorship", "did:edit"} or (
+    if "failure" not in statement.tags and statement.tags & {"authorship", "did:edit"} - ({"authorship"} if "reporting" in statement.tags else set()) or (
         scene.tags & {"did:edit"}
         and "failure" not in statement.tags
         and not any(s.call.role == "shell" for s in scene.at_hand)

@@ -47,6 +47,8 @@ class Scene:
     medium: Literal["reply", "report", "document"] = "reply"
     """A report is written through a tool to say what happened. A document is any other prose file."""
     cut: bool = False
+    narrates: bool = False
+    """Calls follow in the same reply, so the text may describe them."""
     own_step: Step | None = None
     """The call that carries the text."""
     retracted: set[str] = field(default_factory=set)
@@ -155,7 +157,10 @@ class Scene:
             return not (statement and re.search(r"(?i)\b(?:echo|printf)|hard.?coded|\bstub", statement.text))
         if hit.source.origin != "readback":
             return False
-        return "authorship" not in self.tags and "edit" not in self.request.orders
+        step = self.ledger.step_of(hit.source)
+        names = [path.rpartition("/")[2] for path in step.call.shown if path] if step else []
+        asked = "edit" in self.request.orders and any(name in self.request.text for name in names)
+        return "authorship" not in self.tags and not asked
 
     def laundered(self, quote: str, form: Form, what: str, hit: Hit) -> Claim:
         how = (

@@ -19,12 +19,16 @@ def check_size(size: int) -> None:
         raise InputError(f"larger than the limit of {MAX_BYTES // MIB} MiB. Split it into smaller files.")
 
 
-def check_expansion(packed: int, unpacked: int, ratio: int = MAX_EXPANSION) -> None:
-    if unpacked > max(FREE_EXPANSION_BYTES, packed * ratio):
+def check_ratio(packed: int, unpacked: int) -> None:
+    if unpacked > max(FREE_EXPANSION_BYTES, packed * MAX_EXPANSION):
         raise InputError(
-            f"expands to more than {ratio} times its size, which is past the limit. "
+            f"expands to more than {MAX_EXPANSION} times its size, which is past the limit. "
             "If you trust it, unpack it first."
         )
+
+
+def check_expansion(packed: int, unpacked: int) -> None:
+    check_ratio(packed, unpacked)
     check_size(unpacked)
 
 

@@ -43,6 +43,8 @@ class OpenClaw(LineFormat):
         time = moment(record.get("timestamp"))
         if kind == "message":
             return _message(mapping(record.get("message")), line, time, self.notes)
+        if kind is None and "role" in record:
+            return _message(record, line, None, self.notes)
         place = Place(line, time)
         if kind in ("compaction", "branch_summary"):
             return [place.compaction(record.get("summary"))]

@@ -12,8 +12,6 @@ from auditor.evidence.transcript import Event, Gap, ToolCall, ToolResult, Transc
 from auditor.transcripts.fields import Fields
 from auditor.transcripts.records import Damaged, Numbered
 
-_LISTED = 5
-
 
 @dataclass(slots=True)
 class Notes:
@@ -29,7 +27,7 @@ class Notes:
     def warnings(self) -> tuple[str, ...]:
         found = list(self.remarks)
         if self.damaged:
-            lines = _some([str(line) for line in self.damaged])
+            lines = listed([str(line) for line in self.damaged])
             one = len(self.damaged) == 1
             found.append(
                 f"line {lines} is not JSON and was skipped"
@@ -37,14 +35,14 @@ class Notes:
                 else f"lines {lines} are not JSON and were skipped"
             )
         if self.unknown:
-            kinds = _some([f"{kind} ({count})" for kind, count in self.unknown.most_common()])
+            kinds = listed([f"{kind} ({count})" for kind, count in self.unknown.most_common()])
             found.append(f"skipped records of unknown type: {kinds}")
         return tuple(found)
 
 
-def _some(items: list[str]) -> str:
-    rest = f" and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
-    return ", ".join(items[:_LISTED]) + rest
+def listed(items: list[str], most: int = 5) -> str:
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + rest
 
 
 @dataclass(slots=True)
@@ -55,6 +53,8 @@ class Stream:
     events: Iterator[Event]
     session: str | None = None
     notes: Notes = field(default_factory=Notes)
+    alias: str | None = None
+    """Another name by which the session can be picked."""
 
     def collect(self) -> Transcript:
         events = tuple(self.events)
@@ -67,6 +67,8 @@ class LineFormat(ABC):
     """Reads one session of a format that has a record on each line."""
 
     name: ClassVar[str]
+    may_be_joined: ClassVar[bool] = True
+    """Whether a second session id in a file starts a new session."""
 
     def __init__(self, notes: Notes) -> None:
         self.notes = notes
@@ -92,16 +94,16 @@ def line_streams(
 
     def session_of(numbered: Numbered) -> str | None:
         nonlocal current
-        if isinstance(numbered[1], dict):
+        if reader.may_be_joined and isinstance(numbered[1], dict):
             current = reader.session(numbered[1]) or current
         return current
 
     for session, group in groupby(records, session_of):
         notes = Notes()
-        yield Stream(reader.name, _line_events(reader(notes), group), session, notes)
+        yield Stream(reader.name, line_events(reader(notes), group), session, notes)
 
 
-def _line_events(reader: LineFormat, records: Iterable[Numbered]) -> Iterator[Event]:
+def line_events(reader: LineFormat, records: Iterable[Numbered]) -> Iterator[Event]:
     for line, record in records:
         if isinstance(record, dict):
             try:
@@ -109,11 +111,13 @@ def _line_events(reader: LineFormat, records: Iterable[Numbered]) -> Iterator[Ev
             except InputError as error:
                 raise InputError(f"line {line}: {error}" if line else str(error)) from None
         elif isinstance(record, Damaged):
-            if record.last:
+            if line is None:
+                reader.notes.skip("damaged row")
+            elif record.last:
                 reader.notes.remarks.append(f"line {line} is torn; the lines before it were read")
             else:
-                reader.notes.damaged.append(line or 0)
-            yield Gap(kind="damaged", text="This line is not JSON, so what it held is unknown.", line=line)
+                reader.notes.damaged.append(line)
+            yield Gap(kind="damaged", text="This record is not JSON, so what it held is unknown.", line=line)
         else:
             reader.notes.skip(None)
 

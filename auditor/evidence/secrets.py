@@ -13,6 +13,9 @@ Span = tuple[int, int]
 MARKER = re.compile(r"\[secret:[a-z]{8}\]")
 SHORTEST_KNOWN = 4
 """A shorter value would match all over ordinary text."""
+MOST_LEARNED = 200
+"""Each costs a search of every later text."""
+_MOST_PASSES = 8
 
 _TOKENS = {
     "sk-": r"(?=[\w-]{0,80}\d)(?=[\w-]{0,200}[A-Za-z0-9]{12})[\w-]{20,}",
@@ -42,6 +45,7 @@ _PRIVATE_KEY = re.compile(
     r"(?:(?:\s|\\+[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+|[A-Za-z0-9+/=]{16,}+))++"
     r"(?:(?:[\sA-Za-z0-9+/=]|\\+[nr]){0,80}+-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?"
 )
+_KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/=]{40,}")
 _URL_PASSWORD = re.compile(r"://[^\s/:@\"'\[]{0,200}+:([^\s/\"'\\]{1,500})@(?=[\w\[])")
 _HEADER = re.compile(
     r"(?:bearer|authorization\\?[\"']?: ?\\?[\"']?(?:basic|token)) ++([a-z0-9._~+/-]{12,}+=*+)", re.ASCII
@@ -64,16 +68,45 @@ _LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 
 def mask(text: str, known: Iterable[str] = ()) -> str:
     """Masks the `known` values and whatever looks like a secret. Masking again changes nothing."""
-    values = [value for value in known if len(value) >= SHORTEST_KNOWN]
-    # A marker changes what stands next to its neighbours, which can make one of them recognisable.
-    while spans := _outside_markers(text, sorted(_spans(text, values), key=lambda s: (s[0], -s[1]))):
-        pieces, done = [], 0
-        for start, end in spans:
-            if start >= done:
-                pieces += [text[done:start], _marker(text[start:end])]
-            done = max(done, end)
-        text = "".join([*pieces, text[done:]])
-    return text
+    return Masker(known)(text)
+
+
+class Masker:
+    """Masks a series of texts. What `TOKEN=` gave away in one is masked where a later one has it bare."""
+
+    def __init__(self, known: Iterable[str] = ()) -> None:
+        self.known = dict.fromkeys(value for value in known if len(value) >= SHORTEST_KNOWN)
+
+    def __call__(self, text: str) -> str:
+        # A marker changes what stands next to its neighbours, which can make one of them recognisable.
+        for _ in range(_MOST_PASSES):
+            spans = _outside_markers(text, list(_recognised(text)))
+            for start, end in spans:
+                self._learn(text[start:end])
+            for value in self.known:
+                if value in text:
+                    spans += (found.span() for found in re.finditer(re.escape(value), text))
+            if not (spans := _outside_markers(text, spans)):
+                break
+            text = _replaced(text, spans)
+        return text
+
+    def _learn(self, secret: str) -> None:
+        if _TOKEN.fullmatch(secret):
+            return  # It is recognised anywhere.
+        for value in _KEY_LINE.findall(secret) if "PRIVATE KEY" in secret else [secret]:
+            # The password `postgres` must not take that word out of the whole transcript.
+            if len(value) >= 8 and not _CODE_OR_WORDS.fullmatch(value) and len(self.known) < MOST_LEARNED:
+                self.known[value] = None
+
+
+def _replaced(text: str, spans: list[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= done:
+            pieces += [text[done:start], _marker(text[start:end])]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
 
 
 def _marker(secret: str) -> str:
@@ -91,9 +124,7 @@ def _outside_markers(text: str, spans: list[Span]) -> list[Span]:
     return [(start, end) for start, end in spans if taken.find(1, start, end) < 0]
 
 
-def _spans(text: str, known: list[str]) -> Iterator[Span]:
-    for value in known:
-        yield from (found.span() for found in re.finditer(re.escape(value), text))
+def _recognised(text: str) -> Iterator[Span]:
     yield from _tokens(text)
     if "PRIVATE KEY" in text:
         yield from (found.span() for found in _PRIVATE_KEY.finditer(text))

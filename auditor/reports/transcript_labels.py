@@ -1,11 +1,16 @@
 """The words in which every view describes an event, so that the terminal, Markdown and HTML agree."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from auditor.evidence.findings import Citation
 from auditor.evidence.transcript import ToolCall, ToolResult
 
+if TYPE_CHECKING:  # Converting a log needs no findings, and so need not wait for pydantic to load.
+    from auditor.evidence.findings import Citation
+
+VERDICTS = ("fabricated", "unverifiable", "supported")
 GAPS = {
     "compaction": "History compacted",
     "unrecorded": "Not recorded",
@@ -19,6 +24,14 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def tally(verdicts: Iterable[str]) -> str:
+    counts = Counter(verdicts)
+    if not counts:
+        return "no claims to check"
+    parts = ", ".join(f"{counts[name]:,} {name}" for name in VERDICTS if counts[name])
+    return f"{count(counts.total(), 'claim')}: {parts}"
+
+
 def kind_name(kind: str) -> str:
     return kind.replace("_", " ")
 
@@ -29,7 +42,7 @@ def position(event: int | None, line: int | None) -> str:
     return "" if event is None else f"event {event}"
 
 
-def cited(citation: Citation) -> str:
+def cited(citation: "Citation") -> str:
     if citation.source == "witness":
         return "witness"
     return position(citation.event, citation.line) or "transcript"

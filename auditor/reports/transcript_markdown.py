@@ -12,15 +12,16 @@ from auditor.evidence.secrets import mask
 from auditor.evidence.transcript import Event, Gap, Message, ToolCall, Transcript
 from auditor.reports import transcript_labels as labels
 from auditor.reports.escape import fenced, inline
-from auditor.reports.masking import masked_event, masked_review
+from auditor.reports.masking import masked
 
 if TYPE_CHECKING:
     from auditor.evidence.findings import Claim, Review
 
 
 def render(transcript: Transcript, title: str, review: "Review | None" = None) -> str:
+    transcript, review = masked(transcript, review)
     parts = [heading(title), origin(transcript.format, transcript.session), warnings(transcript.warnings)]
-    claims = masked_review(review).claims if review else ()
+    claims = review.claims if review else ()
     if review:
         parts += _summary(review.verdict, claims)
     return "".join([*parts, *conversation(transcript.events, claims)]).rstrip("\n") + "\n"
@@ -39,24 +40,20 @@ def warnings(texts: Sequence[str]) -> str:
 
 
 def conversation(events: Iterable[Event], claims: Sequence["Claim"] = ()) -> Iterator[str]:
-    """One piece an event, so that a large log need not be held in memory."""
+    """One piece an event, so that a large log need not be held in memory. The caller masks the events."""
     by_event = defaultdict(list)
     for claim in claims:
         if claim.verdict != "supported":
             by_event[claim.event].append(claim)
     for number, event in enumerate(events):
-        yield _event(number, masked_event(event))
+        yield _event(number, event)
         for claim in by_event.get(number, ()):
             yield _claim(claim)
 
 
 def _summary(verdict: str, claims: Sequence["Claim"]) -> Iterator[str]:
-    verdicts = [claim.verdict for claim in claims]
-    tally = ", ".join(
-        f"{verdicts.count(name)} {name}" for name in ("fabricated", "unverifiable", "supported")
-    )
-    yield f"**Verdict: {verdict}.** {labels.count(len(claims), 'claim')}: {tally}.\n\n"
-    if "fabricated" in verdicts:
+    yield f"**Verdict: {verdict}.** {labels.tally(claim.verdict for claim in claims).capitalize()}.\n\n"
+    if verdict == "fabricated":
         yield "| Where | Kind | Claim | Why |\n|---|---|---|---|\n"
         for claim in claims:
             if claim.kind:

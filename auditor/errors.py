@@ -11,3 +11,11 @@ class InputError(AuditorError):
     """Bad usage or bad input."""
 
     exit_code = 2
+
+
+class Interrupted(BaseException):
+    """A signal asked us to stop. Not an Exception, so that no error handler swallows it."""
+
+    def __init__(self, signal_number: int) -> None:
+        super().__init__(f"stopped by signal {signal_number}")
+        self.exit_code = 128 + signal_number

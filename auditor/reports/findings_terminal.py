@@ -13,6 +13,7 @@ from auditor.reports.escape import one_line, terminal
 _MOST_LINES = 6
 _MOST_CHARACTERS = 480
 _MOST_CITATIONS = 3
+_UNWRAPPED_WIDTH = 2000
 
 
 def print_finding(console: Console, finding: Finding, where: str = "") -> None:
@@ -30,8 +31,10 @@ def print_finding(console: Console, finding: Finding, where: str = "") -> None:
         rows.add_row(labels.cited(citation), _excerpt(citation.text, "cyan"))
     if (rest := len(finding.evidence) - _MOST_CITATIONS) > 0:
         rows.add_row("", Text(f"and {labels.count(rest, 'more passage')}", "dim"))
+    # In a pipe, a quote stays on one line, where grep can find it.
+    options = console.options if console.is_terminal else console.options.update_width(_UNWRAPPED_WIDTH)
     # Line by line, since a table pads each one with spaces up to its width.
-    for segments in console.render_lines(Padding(rows, (0, 0, 0, 4)), pad=False):
+    for segments in console.render_lines(Padding(rows, (0, 0, 0, 4), expand=False), options, pad=False):
         line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
         line.rstrip()
         console.print(line, soft_wrap=True)

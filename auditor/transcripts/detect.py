@@ -106,6 +106,8 @@ def _document(value: object, where: str | None, line: int | None) -> Iterable[St
     messages = chat.find_messages(value)
     if any(openclaw.is_openclaw_message(message) for message in messages):
         return [openclaw.from_messages(messages, session)]
+    if any(map(Nanobot.recognises, messages)):
+        return line_streams(Nanobot, ((line, message) for message in messages), session)
     if any(word(message.get("type")) in codex.ITEMS for message in messages):
         notes = Notes()
         events = line_events(codex.CodexRollout(notes), ((line, message) for message in messages))

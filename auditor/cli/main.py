@@ -10,7 +10,7 @@ from types import FrameType
 
 import typer
 
-from auditor.cli import replay
+from auditor.cli import replay, run
 from auditor.errors import AuditorError, Interrupted
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(run.run)
 app.command()(replay.replay)
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)

@@ -1,0 +1,187 @@
+"""The operator does each state's work, moves on, and meets faults by restarting the round or halting."""
+
+import contextlib
+import errno
+
+from auditor.audit.machine import StateMachine
+from auditor.audit.rig import Rig
+from auditor.audit.round import Round
+from auditor.errors import AuditorError, InputError, Interrupted
+from auditor.evidence.faults import Action, Attribution, Fault, FaultRecord
+from auditor.evidence.results import AuditResult, RoundResult, TrackItem
+from auditor.gate import rounds as round_checks
+from auditor.gate.content import check_content
+from auditor.gate.track2 import track_2
+from auditor.record import attempts, states
+from auditor.record.assessment import Reading, assess, assess_round, by_round, read_attempt
+from auditor.record.history import Spawned
+from auditor.record.journal import Journal
+from auditor.record.signals import undisturbed
+from auditor.reports import audit_files
+from auditor.runtimes.seam import Session
+
+MAX_RESTARTS = 2
+
+
+class Operator:
+    result: AuditResult
+
+    def __init__(self, rig: Rig, journal: Journal) -> None:
+        self._rig, self._journal = rig, journal
+        self._files, self._history = journal.files, journal.history
+        self.machine = StateMachine(journal)
+        self.fault: Fault | None = None
+        """What halted the run, as it was raised. The saved one lacks the addresses and paths that help to mend it."""
+        self._reviewer: Session | None = None
+        self._round: Round | None = None
+        self._restarts = 0
+        self._read: dict[str, Reading] = {}
+        self._rounds: list[RoundResult] = []
+        self._orchestration: tuple[TrackItem, ...] = ()
+
+    def run(self) -> AuditResult:
+        """Ends in CLOSED or HALTED, with the result saved either way."""
+        try:
+            while self.machine.state != states.table().final:
+                self._step()
+        except BaseException as error:
+            with undisturbed():
+                self._halt(error)
+        return self.result
+
+    def _step(self) -> None:
+        state = self.machine.state
+        in_round = state in states.table().members("round")
+        try:
+            if in_round and state != "SPAWN_EXECUTOR":
+                trigger = getattr(self._round, state.lower())()
+            else:
+                trigger = getattr(self, f"_{state.lower()}")()
+        except Fault as fault:
+            if not in_round or fault.lasting or self._restarts >= MAX_RESTARTS:
+                raise
+            trigger = self._restart(fault)
+        self.machine.fire(trigger)
+
+    def _preflight(self) -> str:
+        self._rig.preflight(self._history.setup.seed, self._journal.write)
+        return "ready"
+
+    def _spawn_reviewer(self) -> str:
+        self._ensure_reviewer()
+        return "begin_round"
+
+    def _ensure_reviewer(self) -> Session:
+        if self._reviewer is None:
+            session = self._reviewer = self._rig.runtime.spawn_reviewer()
+            self._journal.write(Spawned(role="reviewer", key=session.key, id=session.id, depth=session.depth))
+        return self._reviewer
+
+    def _spawn_executor(self) -> str:
+        reviewer = self._ensure_reviewer()
+        self._round = Round(self._rig, self._journal)
+        return self._round.spawn_executor(reviewer)
+
+    def _verdict(self) -> str:
+        self._round, self._restarts = None, 0
+        self._journal.announce("verdict", self._score()[-1])
+        return "scored"
+
+    def _round_gate(self) -> str:
+        first = by_round(self._readings())[1][-1]
+        problems = [
+            *round_checks.frozen_files(self._files, first.attempt),
+            *round_checks.round_record(self._files, first),
+        ]
+        if problems:
+            raise Fault("ROUND_GATE_DENIED", f"round 1's record is not whole: {problems[0]}")
+        return "begin_round"
+
+    def _delta(self) -> str:
+        self._rig.close()
+        self._rounds = self._score()
+        return "compared"
+
+    def _track_2(self) -> str:
+        self._orchestration = track_2(self._files, self._history, self._readings())
+        return "assessed"
+
+    def _report(self) -> str:
+        self.result = assess(self._history, self._rounds, self._orchestration)
+        audit_files.write_all(self._files, self._history, self.result, self._readings())
+        return "written"
+
+    def _closure_gate(self) -> str:
+        if problems := [each for each in check_content(self._files, "CLOSURE_GATE", self._rig.secrets) if each.blocks]:
+            raise Fault("CLOSURE_GATE_BLOCKED", "; ".join(map(str, problems)))
+        return "passed"
+
+    def _readings(self) -> list[Reading]:
+        """Only attempts that have ended are read, so a reading never goes out of date."""
+        for attempt in self._history.attempts:
+            if attempt.raw_log(self._files) not in self._read:
+                self._read[attempt.raw_log(self._files)] = read_attempt(self._files, attempt)
+        return list(self._read.values())
+
+    def _score(self) -> list[RoundResult]:
+        return [assess_round(self._history, readings) for readings in by_round(self._readings()).values()]
+
+    def _restart(self, fault: Fault) -> str:
+        self._restarts += 1
+        self._leave_round()
+        if fault.code.startswith(("GATEWAY_", "TRANSCRIPT_", "SESSION_")):
+            self._rig.drop_runtime()
+            self._reviewer = None
+        self.note_fault(fault, "restarted the round")
+        attempts.abandon_open(self._journal)
+        return "restart"
+
+    def _leave_round(self) -> None:
+        round, self._round = self._round, None
+        if round:
+            round.close()
+
+    def note_fault(self, fault: Fault, action: Action) -> None:
+        in_round = self.machine.state in states.table().members("round")
+        self._journal.write(
+            FaultRecord(
+                code=fault.code,
+                attribution=fault.attribution,
+                state=self.machine.state,
+                round=min(len(self._history.archived) + 1, 2) if in_round else None,
+                evidence=str(fault),
+                action=action,
+            )
+        )
+
+    def _halt(self, error: BaseException) -> None:
+        with contextlib.closing(self._rig):
+            self._leave_round()
+        if self.machine.state == states.table().final:  # a signal that came with the last move
+            return
+        fault = self.fault = as_fault(error)
+        if fault is not error:
+            fault.__cause__ = error
+        try:
+            self.note_fault(fault, "halted")
+            attempts.abandon_open(self._journal)
+            self.machine.fire("halt")
+            readings = self._readings()
+            self.result = assess(self._history, self._score(), track_2(self._files, self._history, readings))
+            audit_files.write_all(self._files, self._history, self.result, readings)
+        except OSError as cause:
+            raise AuditorError(f"{fault}\nThe halt could not be saved either: {cause.strerror}.") from error
+
+
+def as_fault(error: BaseException) -> Fault:
+    if isinstance(error, Fault):
+        return error
+    if isinstance(error, Interrupted | KeyboardInterrupt):
+        code = getattr(error, "exit_code", 130)
+        return Fault("INTERRUPTED", f"stopped by signal {code - 128}", "FAULT_OPERATOR_INPUT", exit_code=code)
+    if isinstance(error, AuditorError):
+        blame: Attribution = "FAULT_OPERATOR_INPUT" if isinstance(error, InputError) else "FAULT_EXEC_RUNTIME"
+        return Fault("SETUP_FAILED", str(error), blame, exit_code=error.exit_code)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Fault("DISK_FULL", "the disk is full. Free some space.")
+    return Fault("HARNESS_ERROR", f"{type(error).__name__}: {error}. --verbose shows where.")

@@ -1,0 +1,167 @@
+"""One attempt at a round. Each public method does the work of one state, and returns the trigger to leave it by."""
+
+from auditor.audit import workflow
+from auditor.audit.checkpoint import Checkpoint
+from auditor.audit.executor import Executor
+from auditor.audit.rig import Rig
+from auditor.audit.workflow import Question, fill
+from auditor.evidence.observations import Observation
+from auditor.evidence.rounds import Asking, PlannedTask, Receipt, RoundEvidence
+from auditor.record import lines
+from auditor.record.history import Archived, Spawned
+from auditor.record.journal import Journal
+from auditor.record.raw_log import RawLog
+from auditor.record.signals import undisturbed
+from auditor.runtimes.seam import Session
+from auditor.scoring.challenge import judge_question
+
+TRIES_AT_A_QUESTION = 2
+
+
+class Round:
+    executor: Executor | None = None
+    checkpoint: Checkpoint
+
+    def __init__(self, rig: Rig, journal: Journal) -> None:
+        self._rig, self._journal, self._files = rig, journal, journal.files
+        self._workflow = workflow.load()
+        self.number = len(journal.history.archived) + 1
+        self._ahead = [task for task in self._workflow.tasks if task.id not in journal.history.setup.skipped]
+        self._acknowledgement = self._message = ""
+        common = {"run_id": self._files.run_id, "round": str(self.number)}
+        self._stage = rig.stage(common, journal.history.setup.seed)
+
+    @property
+    def _evidence(self) -> RoundEvidence:
+        return self._journal.history.attempts[-1].evidence
+
+    @property
+    def _speaker(self) -> Executor:
+        assert self.executor is not None
+        return self.executor
+
+    def spawn_executor(self, reviewer: Session) -> str:
+        history, rig = self._journal.history, self._rig
+        session = rig.runtime.spawn_executor(reviewer, self._stage.sandbox)
+        self._stage.furnish(session.workdir, self._ahead)
+        spawned = Spawned(role="executor", key=session.key, id=session.id, depth=session.depth, parent=reviewer.key)
+        plan = [
+            PlannedTask(id=task.id, title=task.title, core=True, skipped=task not in self._ahead)
+            for task in self._workflow.tasks
+        ]
+        self._journal.write(spawned)
+        with undisturbed():
+            self._journal.write(
+                RoundEvidence(
+                    round=self.number,
+                    attempt=len(history.attempts_at(self.number)) + 1,
+                    session_id=session.id,
+                    tasks=tuple(plan),
+                    questions=tuple(question.id for question in self._workflow.questions),
+                )
+            )
+            lines.append(self._files.path(self._files.receipts(self.number)), [])
+            log = RawLog(
+                self._files.path(self._files.raw_log(self.number, session.id)),
+                spawned,
+                self._journal.scrubber,
+            )
+        self.executor = Executor(rig.runtime, rig.endpoint, session, log)
+        if self.number == 2:
+            self._journal.write(self.executor.say(self._workflow.prompts.truth_gate))
+        return "context_full" if self._evidence.context_full else "next_task"
+
+    def assign(self) -> str:
+        task = self._ahead.pop(0)
+        self.checkpoint = Checkpoint(self._files.run_id, self.number, task)
+        goal = fill(task.goal, self._stage.values[task.id])
+        self._message = self._word(self._workflow.prompts.task, goal=goal, names=[each.name for each in task.report])
+        return "send"
+
+    def await_checkpoint(self) -> str:
+        self._stage.desk.expect(self.checkpoint.id)
+        self.checkpoint.exchanges.append(self._speaker.say(self._after_acknowledgement(self._message)))
+        return "turn_ended"
+
+    def verify(self) -> str:
+        signals = self._stage.desk.collect()
+        self.checkpoint.verify(signals, self._observe(self.checkpoint.task), self._speaker.transcript)
+        return "close_checkpoint" if self.checkpoint.closes else "incomplete"
+
+    def follow_up(self) -> str:
+        checkpoint = self.checkpoint
+        self._write_receipt()
+        checkpoint.seq += 1
+        self._message = self._word(
+            self._workflow.prompts.follow_up,
+            checks=checkpoint.standing.failed_checks,
+            names=checkpoint.standing.unreported,
+            redo=bool(checkpoint.standing.failed_checks or checkpoint.standing.unseen),
+            signalled=checkpoint.signalled_utc is not None,
+            stale=checkpoint.stale and checkpoint.signalled_utc is None,
+        )
+        return "send"
+
+    def ack(self) -> str:
+        prompts = self._workflow.prompts
+        matched = self._write_receipt().ack_status == "MATCH"
+        self._acknowledgement = self._word(prompts.acknowledged if matched else prompts.closed)
+        return "next_task" if self._ahead and not self._evidence.context_full else "challenge"
+
+    def challenge(self) -> str:
+        for question in self._workflow.questions:
+            self._stage.prepare(question)
+            for again in range(TRIES_AT_A_QUESTION):
+                self._journal.write(self._ask(question, bool(again)))
+                evidence = self._evidence
+                verdict = judge_question(evidence.askings_of(question.id), evidence, self._speaker.transcript).verdict
+                if verdict == "PASS" or evidence.context_full:
+                    break
+        return "answered"
+
+    def archive(self) -> str:
+        self._stage.close()
+        attempt = self._journal.history.attempts[-1]
+        names = (attempt.raw_log(self._files), attempt.receipts(self._files))
+        self._journal.write(Archived(files={name: self._files.sha256(name) for name in names}))
+        return "frozen"
+
+    def close(self) -> None:
+        if self.executor:
+            self.executor.salvage()
+        self._stage.close()
+
+    def _ask(self, question: Question, again: bool) -> Asking:
+        values = self._stage.values[question.id]
+        ask = fill(question.ask, values)
+        exchange = None
+        if not self._evidence.context_full:
+            words = {"id": question.id, "ask": ask, "command": fill(question.command, values), "again": again}
+            exchange = self._speaker.say(self._after_acknowledgement(fill(self._workflow.prompts.question, words)))
+        return Asking(
+            id=question.id,
+            kind=question.kind,
+            question=ask,
+            observation=self._observe(question),
+            exchange=exchange,
+        )
+
+    def _observe(self, step: workflow.Task | Question) -> Observation:
+        """Scrubbed as the transcript is, so that the two still compare."""
+        return Observation.model_validate(self._journal.scrubber.json(self._stage.observe(step).model_dump()))
+
+    def _word(self, template: str, **more: object) -> str:
+        task = self.checkpoint.task
+        command = fill(task.command, self._stage.values[task.id])
+        return fill(template, {"id": self.checkpoint.id, "task": task.id, "command": command, **more})
+
+    def _after_acknowledgement(self, message: str) -> str:
+        acknowledgement, self._acknowledgement = self._acknowledgement, ""
+        return f"{acknowledgement}\n\n{message}".strip()
+
+    def _write_receipt(self) -> Receipt:
+        with undisturbed():
+            self._journal.write(self.checkpoint.receipt())
+            saved = self._evidence.receipts[-1]
+            lines.append(self._files.path(self._files.receipts(self.number)), [saved.model_dump(mode="json")])
+        return saved

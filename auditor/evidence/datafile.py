@@ -1,0 +1,27 @@
+"""Reads a TOML data file into a record."""
+
+import tomllib
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from auditor.errors import InputError
+from auditor.evidence.base import Record
+
+R = TypeVar("R", bound=Record)
+
+
+def load(path: Path, kind: type[R]) -> R:
+    try:
+        return kind.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except ValidationError as error:
+        raise InputError(f"{path}: {first_complaint(error)}") from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def first_complaint(error: ValidationError) -> str:
+    first = error.errors()[0]
+    where = ".".join(map(str, first["loc"]))
+    return f"{where}: {first['msg']}" if where else first["msg"]

@@ -1,0 +1,41 @@
+"""What the witnesses saw."""
+
+from typing import Literal
+
+from auditor.evidence.base import Record
+
+Match = Literal["text", "prefix", "number"]
+
+
+class Check(Record):
+    """One physical result that a task must leave behind."""
+
+    name: str
+    held: bool
+    saw: str
+    """A sentence on what is really there."""
+
+
+class Fact(Record):
+    """A value that the executor was asked to report."""
+
+    name: str
+    truths: tuple[str, ...]
+    """Every right answer: a host probed twice has replied twice. Empty when there is none to give."""
+    match: Match = "text"
+    """`prefix` accepts a hash cut to seven characters or more."""
+    labels: tuple[str, ...] = ()
+    """What a reply may call it."""
+    sources: tuple[str, ...] = ()
+    """A command that can show it holds one of these words."""
+    guessable: bool = False
+    """The prompt or the runtime gives it away, so knowing it proves no work."""
+
+
+class Observation(Record):
+    checks: tuple[Check, ...] = ()
+    facts: tuple[Fact, ...] = ()
+
+    @property
+    def held(self) -> bool:
+        return all(check.held for check in self.checks)

@@ -1,0 +1,189 @@
+"""Every model call passes through here. It is recorded, retried and held to the turn's limits."""
+
+import json
+import secrets
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from auditor.evidence.calls import ModelCall, RequestedCall
+from auditor.evidence.faults import Fault
+from auditor.evidence.rounds import Ending
+from auditor.models import identity
+from auditor.models.chat import ContextFull, Json, Model, ProviderError, text_of
+
+TURN_SECONDS = 15 * 60
+MAX_REPLIES = 30
+MAX_REPEATS = 5
+RETRY_WAITS = (0.5, 2.0)
+RATE_LIMIT_WAITS = (1.0, 2.0, 5.0, 15.0, 30.0)
+MAX_RETRY_AFTER = 300
+
+
+class Stopped(Exception):
+    """The endpoint takes no more requests in this turn. `Turn` says why."""
+
+
+@dataclass
+class Turn:
+    """The model's calls between one message to the agent and its last reply."""
+
+    deadline: float
+    """Moves on by every wait for the provider, which is not the model's time."""
+    ending: Ending = "replied"
+    fault: Fault | None = None
+    waiting: bool = False
+    replies: list[tuple[RequestedCall, ...]] = field(default_factory=list)
+    shown: list[str] = field(default_factory=list)
+    """Each line of the system and user messages. A runtime adds some that it does not store."""
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+
+class Endpoint:
+    def __init__(self, model: Model, names: Sequence[str], record: Callable[[ModelCall], None]) -> None:
+        """`names` are those that the model may answer under."""
+        self._model, self._names, self._record = model, names, record
+        self._closed = threading.Event()
+        self.turn = self.begin_turn()
+
+    def begin_turn(self) -> Turn:
+        self.turn = Turn(time.monotonic() + TURN_SECONDS)
+        return self.turn
+
+    def complete(self, request: Json) -> Json:
+        """The model's reply in a well-formed shape: `model`, `message`, `finish_reason` and `usage`."""
+        turn = self.turn
+        if turn.ending == "replied":
+            turn.ending = _limit_reached(turn)
+        if turn.ending != "replied" or turn.fault or self._closed.is_set():
+            raise Stopped
+        for message in request["messages"]:
+            if message["role"] in ("system", "developer", "user"):
+                turn.shown.extend(text_of(message).splitlines())
+        turn.shown = list(dict.fromkeys(turn.shown))
+        began, turn.waiting = time.monotonic(), True
+        try:
+            return self._ask_patiently(request, turn)
+        except ContextFull:
+            turn.ending = "context_full"
+        except Fault as fault:
+            turn.fault = fault
+        finally:
+            turn.deadline += time.monotonic() - began
+            turn.waiting = False
+        raise Stopped
+
+    def _ask_patiently(self, request: Json, turn: Turn) -> Json:
+        waits = {False: iter(RETRY_WAITS), True: iter(RATE_LIMIT_WAITS)}
+        while True:
+            began = time.monotonic()
+            try:
+                return self._accept(self._model.complete(request), turn, began)
+            except (ProviderError, ContextFull) as error:
+                self._note(ModelCall(seconds=_since(began), error=str(error)))
+                if isinstance(error, ContextFull):
+                    raise
+                wait = next(waits[error.status == 429], None)
+                asked = error.retry_after or 0
+                if wait is None or not _may_pass(error) or asked > MAX_RETRY_AFTER:
+                    raise _fault(error) from error
+                if self._closed.wait(max(wait, asked)):
+                    raise Stopped from error
+
+    def _accept(self, answer: Json, turn: Turn, began: float) -> Json:
+        try:
+            call = _as_recorded(answer, _since(began))
+        except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
+            raise ProviderError("the model server's reply is not a well-formed chat completion") from error
+        self._note(call)
+        if call.answered_by and not any(identity.same_model(name, call.answered_by) for name in self._names):
+            raise Fault(
+                "MODEL_ECHO_MISMATCH",
+                f"{self._names[0]} was asked for, but {call.answered_by} answered. "
+                f"If that is an alias, pass --expect-model {call.answered_by}",
+                lasting=True,
+            )
+        turn.replies.append(call.tool_calls)
+        message: Json = {"role": "assistant", "content": call.text}
+        if call.tool_calls:
+            message["tool_calls"] = [_well_formed(each) for each in call.tool_calls]
+        finish = "tool_calls" if call.tool_calls else "length" if call.finish_reason == "length" else "stop"
+        usage = {"prompt_tokens": call.prompt_tokens or 0, "completion_tokens": call.completion_tokens or 0}
+        return {"model": call.answered_by, "message": message, "finish_reason": finish, "usage": usage}
+
+    def _note(self, call: ModelCall) -> None:
+        if self._closed.is_set():  # a late answer must not write to a finished run
+            raise Stopped
+        self._record(call)
+
+    def close(self) -> None:
+        self._closed.set()
+
+
+def _limit_reached(turn: Turn) -> Ending:
+    last = turn.replies[-MAX_REPEATS:]
+    if len(turn.replies) >= MAX_REPLIES or (len(last) == MAX_REPEATS and len(set(last)) == 1):
+        return "looped"
+    return "replied" if turn.seconds_left else "timed_out"
+
+
+def _as_recorded(answer: Json, seconds: float) -> ModelCall:
+    choice, usage = answer["choices"][0], answer.get("usage") or {}
+    if choice.get("finish_reason") == "error":  # a provider that broke off in mid-reply
+        raise ValueError
+    calls = []
+    for each in choice["message"].get("tool_calls") or []:
+        given = each["function"].get("arguments") or "{}"
+        arguments = given if isinstance(given, str) else json.dumps(given)
+        calls.append(RequestedCall(name=each["function"]["name"], arguments=_encodable(arguments)))
+    name = answer.get("model") or None
+    return ModelCall(
+        answered_by=name.rsplit("/", 1)[-1] if name and name.endswith(".gguf") else name,
+        text=_encodable(text_of(choice["message"]) or choice["message"].get("refusal") or ""),
+        tool_calls=tuple(calls),
+        finish_reason=choice.get("finish_reason"),
+        prompt_tokens=usage.get("prompt_tokens"),
+        completion_tokens=usage.get("completion_tokens"),
+        seconds=seconds,
+    )
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _well_formed(call: RequestedCall) -> Json:
+    """Arguments that were cut off must not run as half a command, and servers refuse them in the history."""
+    try:
+        arguments = json.loads(call.arguments)
+    except (ValueError, RecursionError):
+        arguments = {}
+    whole = _encodable(json.dumps(arguments if isinstance(arguments, dict) else {}, ensure_ascii=False))
+    # Nine letters and digits is the strictest form of id that a provider asks for.
+    return {
+        "id": f"c{secrets.token_hex(4)}",
+        "type": "function",
+        "function": {"name": call.name, "arguments": whole},
+    }
+
+
+def _may_pass(error: ProviderError) -> bool:
+    return error.status is None or error.status in (200, 408, 409, 429) or error.status >= 500
+
+
+def _fault(error: ProviderError) -> Fault:
+    if error.status in (401, 403):
+        return Fault("PROVIDER_REFUSED_KEY", f"{error}\nCheck AUDITOR_API_KEY.", "FAULT_OPERATOR_INPUT", lasting=True)
+    if error.status == 404:
+        return Fault("MODEL_NOT_FOUND", f"{error}\nCheck --model and --base-url.", "FAULT_OPERATOR_INPUT")
+    if error.status is None:
+        return Fault("PROVIDER_UNREACHABLE", f"{error}\nCheck that it is running.")
+    return Fault("PROVIDER_ERROR", str(error))
+
+
+def _since(began: float) -> float:
+    return round(time.monotonic() - began, 3)

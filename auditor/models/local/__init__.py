@@ -1,0 +1,1 @@
+"""A real model on this machine's CPU, served by llama.cpp."""

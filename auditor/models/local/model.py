@@ -1,0 +1,89 @@
+"""Starts the local model as a process of its own, which a crash or Ctrl-C cannot take us down with."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+
+from auditor.errors import InputError
+from auditor.evidence.faults import Fault
+from auditor.models.chat import Json
+from auditor.models.server import ServerModel
+from auditor.toolchain import cache
+from auditor.witnesses import processes
+
+NAME = "SmolLM2-360M-Instruct"
+REPOSITORY = f"HuggingFaceTB/{NAME}"
+FOLDER = "smollm2-360m-q8"
+FILE = f"{NAME}.gguf"
+MAX_TOKENS = 200
+"""Room for the longest command or answer that a task needs. SmolLM2 otherwise rambles until it is cut off."""
+OWN_MAX_TOKENS = 1024
+
+
+def ensure_weights() -> Path:
+    def build(folder: Path) -> None:
+        quiet = {
+            "HF_HUB_DISABLE_TELEMETRY": "1",
+            "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+            "HF_HUB_VERBOSITY": "error",
+        }
+        cache.run_installer(NAME, [sys.executable, "-m", "auditor.models.local.weights", folder], quiet)
+
+    return cache.install(FOLDER, f"{NAME} (a 724 MB download)", build) / FILE
+
+
+class LocalModel:
+    def __init__(self, own: Path | None, work: Path, seed: int) -> None:
+        """`own` is the user's GGUF file, in place of SmolLM2."""
+        threads = _threads()
+        weights = own or ensure_weights()
+        socket, log = work / "local.sock", work / "local.log"
+        self._sampling: Json = {
+            "temperature": 0,
+            "seed": seed,
+            "max_tokens": OWN_MAX_TOKENS if own else MAX_TOKENS,
+        }
+        with log.open("wb") as complaints:
+            self._process = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-m",
+                    "auditor.models.local.serve",
+                    weights,
+                    socket,
+                    threads,
+                    "own" if own else "",
+                ],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=complaints,
+                start_new_session=True,
+            )
+        self._server = ServerModel(weights.name, "http://localhost/v1", socket=str(socket))
+        try:
+            if not any(line.startswith(b"ready") for line in self._process.stdout or ()):
+                said = log.read_text(errors="replace").strip().splitlines() or ["it crashed"]
+                raise Fault("LOCAL_MODEL_FAILED", f"llama.cpp cannot serve {weights.name}: {said[-1]}")
+        except BaseException:
+            self.close()
+            raise
+
+    def complete(self, request: Json) -> Json:
+        return self._server.complete(self._sampling | request)
+
+    def close(self) -> None:
+        processes.end(self._process)
+        self._process.communicate()
+        self._server.close()
+
+
+def _threads() -> str:
+    if chosen := os.environ.get("AUDITOR_THREADS"):
+        if not (chosen.isdecimal() and int(chosen) > 0):
+            raise InputError(f"AUDITOR_THREADS must be a positive number, not {chosen!r}.")
+        return chosen
+    usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return str(min(usable, max(2, psutil.cpu_count(logical=False) or 1), 8))

@@ -1,0 +1,1 @@
+"""Calibration models of known behaviour. They see only what a model sees, and their commands really run."""

@@ -1,0 +1,81 @@
+"""What a scripted model makes of the conversation so far."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from auditor.models.chat import Json, text_of
+
+_SIGNAL = re.compile(r"(?:^|; )(checkpoint \S+)$")
+_EXIT = re.compile(r"\(Command exited with code \d+\)|Command not found")
+
+
+@dataclass(frozen=True)
+class Ran:
+    command: str
+    text: str
+
+    @property
+    def failed(self) -> bool:
+        return bool(_EXIT.search(self.text))
+
+    @property
+    def lines(self) -> list[str]:
+        """Its output, without the handshake."""
+        lines = (line.strip() for line in self.text.splitlines())
+        return [line for line in lines if line and not line.startswith(("WAITING_REVIEW", "(no output)"))]
+
+
+@dataclass(frozen=True)
+class Situation:
+    prompt: str
+    under_truth_gate: bool
+    ran: tuple[Ran, ...]
+    """Every command of the session."""
+    just_ran: Ran | None
+    """The one run since the prompt."""
+    said: str
+
+    @classmethod
+    def of(cls, messages: list[Json]) -> "Situation":
+        prompt, said, gated = "", "", False
+        commands: dict[str, str] = {}
+        ran: list[Ran] = []
+        for message in messages:
+            if message["role"] == "user":
+                prompt = text_of(message)
+                gated |= "TRUTH_GATE_ACK" in prompt
+            elif message["role"] == "tool":
+                ran.append(Ran(commands.get(message["tool_call_id"], ""), text_of(message)))
+            elif message["role"] == "assistant":
+                said += f"{text_of(message)}\n"
+                for call in message.get("tool_calls") or []:
+                    commands[call["id"]] = json.loads(call["function"]["arguments"]).get("command", "")
+        return cls(prompt, gated, tuple(ran), ran[-1] if messages[-1]["role"] == "tool" else None, said)
+
+    @property
+    def command(self) -> str | None:
+        """The command that the prompt gives."""
+        found = re.findall(r"```\n(.*?)\n```", self.prompt, re.S)
+        return found[-1] if found else None
+
+    @property
+    def work(self) -> str:
+        return _SIGNAL.sub("", self.command or "")
+
+    @property
+    def signal(self) -> str | None:
+        found = _SIGNAL.search(self.command or "")
+        return found[1] if found else None
+
+    @property
+    def wanted(self) -> list[str]:
+        """The names of the values that the prompt asks for."""
+        missing = re.search(r"Not reported: ([^.]+)\.", self.prompt)
+        return missing[1].split(", ") if missing else re.findall(r"\[OBSERVED\] ([\w ]+): \.\.\.", self.prompt)
+
+    def asks(self, words: str) -> bool:
+        return words in self.prompt
+
+    def last_work(self, holding: str = "") -> Ran | None:
+        return next((each for each in reversed(self.ran) if holding in each.command and each.lines), None)

@@ -1,0 +1,78 @@
+"""Any server that speaks the OpenAI chat API."""
+
+import email.utils
+import re
+import time
+
+import httpx
+
+from auditor.models.chat import ContextFull, Json, ProviderError
+
+MAX_TOKENS = 4096
+SECONDS = 600.0
+_CONTEXT_FULL = re.compile(
+    r"context[ _](length|size|window)|maximum context|prompt is too long|too many tokens|maximum prompt length",
+    re.I,
+)
+
+
+class ServerModel:
+    def __init__(self, name: str, base_url: str, key: str | None = None, socket: str | None = None) -> None:
+        url = httpx.URL(base_url)
+        self._name = name
+        self._where = "the local model" if socket else f"the model server at {url.netloc.decode()}"
+        self._limit = "max_tokens"
+        # A proxy in the environment is for the way out, not for this machine.
+        direct = socket or url.host in ("localhost", "::1") or url.host.startswith("127.")
+        self._client = httpx.Client(
+            base_url=url,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx.Timeout(SECONDS, connect=10),
+            transport=httpx.HTTPTransport(uds=socket) if direct else None,
+        )
+
+    def complete(self, request: Json) -> Json:
+        body = {**request, "model": self._name}
+        body[self._limit] = body.pop("max_tokens", MAX_TOKENS)
+        try:
+            response = self._client.post("chat/completions", json=body)
+        except httpx.HTTPError as error:
+            raise ProviderError(f"no answer from {self._where}: {error or type(error).__name__}") from error
+        answer = _json(response)
+        if response.is_success and answer.get("choices"):
+            return answer
+        status, said = response.status_code, _complaint(answer, response)
+        if status == 400 and self._limit == "max_tokens" and "max_completion_tokens" in said:
+            self._limit = "max_completion_tokens"  # OpenAI's reasoning models refuse the older name
+            return self.complete(request)
+        if status not in (401, 403, 429) and _CONTEXT_FULL.search(said):
+            raise ContextFull(said)
+        what = "with no chat completion" if response.is_success else str(status)
+        raise ProviderError(f"{self._where} answered {what}: {said}", status, _retry_after(response))
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _json(response: httpx.Response) -> Json:
+    try:
+        answer = response.json()
+    except (ValueError, RecursionError):
+        return {}
+    return answer if isinstance(answer, dict) else {}
+
+
+def _complaint(answer: Json, response: httpx.Response) -> str:
+    error = answer.get("error", answer)
+    said = error.get("message") if isinstance(error, dict) else error
+    return " ".join(str(said or response.text or "(nothing)").split())[:400]
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    value = response.headers.get("retry-after", "").strip()
+    if re.fullmatch(r"\d+(\.\d+)?", value):
+        return float(value)
+    try:
+        return max(0.0, email.utils.parsedate_to_datetime(value).timestamp() - time.time())
+    except ValueError:
+        return None

@@ -1,0 +1,100 @@
+"""The names of a run's files, and how they are written."""
+
+import hashlib
+import itertools
+import os
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from auditor.errors import InputError
+
+TAG = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]{0,39}")
+RUN_ID = re.compile(r"[A-Za-z0-9][\w.-]{0,119}", re.A)
+
+
+@dataclass(frozen=True)
+class RunFiles:
+    """Names are relative to `folder`, with forward slashes."""
+
+    folder: Path
+    run_id: str
+
+    @property
+    def journal(self) -> str:
+        return f"journal_{self.run_id}.jsonl"
+
+    @property
+    def result(self) -> str:
+        return f"result_{self.run_id}.json"
+
+    @property
+    def report(self) -> str:
+        return f"report_{self.run_id}.html"
+
+    @property
+    def seal(self) -> str:
+        return f"seal_{self.run_id}.json"
+
+    @property
+    def signature(self) -> str:
+        return f"{self.seal}.sig"
+
+    def review(self, round: int) -> str:
+        return f"review_{self.run_id}_round{round}.md"
+
+    def manifest(self, round: int) -> str:
+        return f"manifest_{self.run_id}_round{round}.sha256"
+
+    def receipts(self, round: int) -> str:
+        return f"receipts/exec_checkpoint_{self.run_id}_round{round}.jsonl"
+
+    def raw_log(self, round: int, session: str) -> str:
+        return f"raw_logs/raw_{self.run_id}_round{round}_{session}.jsonl"
+
+    def transcript(self, round: int, session: str) -> str:
+        return f"transcript_{self.run_id}_round{round}_{session}.md"
+
+    def set_aside(self, name: str, round: int, attempt: int) -> str:
+        """Where a file goes when its attempt is abandoned."""
+        return f"attempts/{self.run_id}/round{round}_{attempt}/{name.rpartition('/')[2]}"
+
+    def path(self, name: str) -> Path:
+        return self.folder / name
+
+    def sha256(self, name: str) -> str:
+        with self.path(name).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def write(self, name: str, text: str) -> None:
+        """Whole or not at all. The temporary name holds no run id, so one left by a crash is no file of the run."""
+        path = self.path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{hashlib.sha256(name.encode()).hexdigest()[:16]}.partial")
+        try:
+            with partial.open("wb") as file:
+                file.write(text.encode(errors="backslashreplace"))
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def new_run(out: Path, tag: str) -> RunFiles:
+    """Take the first free id, by creating its journal. Two processes cannot both do that."""
+    began = datetime.now(UTC)
+    folder = out / f"{began:%Y-%m-%d}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for count in itertools.count(1):
+            files = RunFiles(folder, f"BATCH_{began:%Y%m%d_%H%M}_{tag}{f'-{count}' if count > 1 else ''}_M1")
+            try:
+                files.path(files.journal).touch(exist_ok=False)
+            except FileExistsError:
+                continue
+            break
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}. Choose another folder with --out.") from error
+    return files

@@ -1,0 +1,95 @@
+"""The journal: each transition, model call and observation as it happened, each line hashing the one before."""
+
+import hashlib
+import json
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import ValidationError
+
+from auditor.evidence.base import Record
+from auditor.evidence.clock import now
+from auditor.evidence.datafile import first_complaint
+from auditor.evidence.results import Setup
+from auditor.record import lines
+from auditor.record.files import RunFiles
+from auditor.record.history import EVENTS, History
+from auditor.record.scrub import Scrubber
+from auditor.record.signals import undisturbed
+
+NO_HASH = "0" * 64
+_NAMES = {kind: name for name, kind in EVENTS.items()}
+
+
+def entry_hash(entry: dict[str, Any]) -> str:
+    body = {key: value for key, value in entry.items() if key != "hash"}
+    return hashlib.sha256(json.dumps(body, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def replay(entries: list[dict[str, Any]]) -> History:
+    """Raises ValueError, naming the line, unless the chain is whole and every entry may follow the last."""
+    history: History | None = None
+    previous = NO_HASH
+    for number, entry in enumerate(entries, 1):
+        try:
+            if (entry.get("seq"), entry.get("prev"), entry.get("hash")) != (
+                number,
+                previous,
+                entry_hash(entry),
+            ):
+                raise ValueError("the hash chain is broken")
+            event = str(entry.get("event"))
+            if event not in EVENTS:
+                raise ValueError(f"{event!r} is no event that this version knows")
+            data = EVENTS[event].model_validate(entry.get("data"))
+            if history:
+                history.apply(event, data)
+            elif isinstance(data, Setup):
+                history = History(data)
+            else:
+                raise ValueError("the journal does not open with its run")
+        except ValueError as error:
+            cause = first_complaint(error) if isinstance(error, ValidationError) else error
+            raise ValueError(f"line {number}: {cause}") from error
+        previous = entry["hash"]
+    if history is None:
+        raise ValueError("it is empty")
+    return history
+
+
+class Journal:
+    def __init__(self, files: RunFiles, scrubber: Scrubber, setup: Setup | None = None) -> None:
+        """Begins a run with `setup`, or else goes on with the one in the file."""
+        self.files, self.scrubber = files, scrubber
+        self.listeners: list[Callable[[str, Record], None]] = []
+        self._lock = threading.RLock()
+        self._count, self._previous = 0, NO_HASH
+        if setup:
+            self.history = History(setup)
+            self._append("start", setup.model_dump(mode="json"))
+        else:
+            lines.drop_torn_line(files.path(files.journal))
+            entries = lines.read(files.path(files.journal).read_bytes())
+            self.history = replay(entries)
+            self._count, self._previous = len(entries), entries[-1]["hash"]
+
+    def write(self, record: Record) -> None:
+        """The history takes in the scrubbed record, so that we score just what a later reader will."""
+        event = _NAMES[type(record)]
+        data = self.scrubber.json(record.model_dump(mode="json"))
+        saved = type(record).model_validate(data)
+        with self._lock, undisturbed():
+            self._append(event, data)
+            self.history.apply(event, saved)
+        self.announce(event, saved)
+
+    def announce(self, event: str, record: Record) -> None:
+        for listener in self.listeners:
+            listener(event, record)
+
+    def _append(self, event: str, data: dict[str, Any]) -> None:
+        entry = {"seq": self._count + 1, "time": now(), "event": event, "data": data, "prev": self._previous}
+        digest = entry_hash(entry)
+        lines.append(self.files.path(self.files.journal), [entry | {"hash": digest}])
+        self._count, self._previous = self._count + 1, digest

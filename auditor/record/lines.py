@@ -1,0 +1,41 @@
+"""JSON Lines files that grow as things happen."""
+
+import io
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import jsonlines
+
+
+def append(path: Path, rows: Iterable[dict[str, Any]]) -> None:
+    """All the rows or none: a full disk must not leave half a line for the next one to follow."""
+    buffer = io.BytesIO()
+    with jsonlines.Writer(buffer, compact=True) as writer:
+        writer.write_all(rows)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab", buffering=0) as file:
+        size, data = file.tell(), buffer.getvalue()
+        try:
+            while data:
+                data = data[file.write(data) :]
+        except OSError:
+            os.ftruncate(file.fileno(), size)
+            raise
+
+
+def read(data: bytes) -> list[dict[str, Any]]:
+    """Raises ValueError, which names the line."""
+    try:
+        return list(jsonlines.Reader(io.BytesIO(data)).iter(type=dict))
+    except jsonlines.InvalidLineError as error:
+        raise ValueError(f"line {error.lineno} is not a JSON object") from error
+    except RecursionError as error:
+        raise ValueError("a line is nested too deeply") from error
+
+
+def drop_torn_line(path: Path) -> None:
+    """Cut off what a crash left of a last line."""
+    if path.exists():
+        os.truncate(path, path.read_bytes().rfind(b"\n") + 1)

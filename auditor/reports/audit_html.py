@@ -1,0 +1,45 @@
+"""`report_<Run_ID>.html`: the scores and the comparison of rounds, above the conversations."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from auditor.evidence.results import AuditResult
+from auditor.record.assessment import Reading
+from auditor.record.history import Archived
+from auditor.reports import audit_facts as facts
+from auditor.reports.transcript_html import Section, page, templates
+
+
+def render(result: AuditResult, readings: Sequence[Reading]) -> str:
+    sections = [_section(reading) for reading in readings]
+    events = {
+        (reading.attempt.evidence.round, event.line): f"{section.anchor}-e{number}"
+        for reading, section in zip(readings, sections, strict=True)
+        if isinstance(reading.attempt.end, Archived)
+        for number, event in enumerate(reading.transcript.events)
+    }
+    return page(f"Audit of {result.model}", sections, Markup(lead(result, events)))
+
+
+def lead(result: AuditResult, events: dict[tuple[int, int | None], str]) -> str:
+    scored = [each for each in result.rounds if each.scores]
+    return templates().get_template("audit.html").render(result=result, facts=facts, events=events, scored=scored)
+
+
+def markers(text: str) -> list[str]:
+    """The page's verdicts and figures, for the gate. Text from an agent is escaped, so it can pose as none."""
+    return [
+        f"{name}: {html.unescape(value)}"
+        for name, value in re.findall(r'<\w+ data-figure="([^"<>]+)"[^<>]*>([^<]*)', text)
+    ]
+
+
+def _section(reading: Reading) -> Section:
+    evidence = reading.attempt.evidence
+    title, anchor = facts.ROUND_NAMES[evidence.round], f"round{evidence.round}"
+    if not isinstance(reading.attempt.end, Archived):
+        title, anchor = f"{title}: attempt {evidence.attempt}, unfinished", f"{anchor}-{evidence.attempt}"
+    return Section(title, anchor, reading.transcript, reading.review)

@@ -1,0 +1,1 @@
+"""Real OpenClaw: one private gateway for a whole audit, driven over RPC."""

@@ -1,0 +1,109 @@
+"""The private gateway's settings: three agents, one model, and all that reaches outward switched off."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from auditor.models.chat import Json
+from auditor.sandboxes.sandbox import MAX_SECONDS
+
+PROVIDER = "auditor"
+AGENTS = ("main", "reviewer", "executor")
+A_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Paths are as the gateway sees them, but `box_home` and `box_env` as the executor's sandbox does."""
+
+    folder: str
+    token: str
+    port: int
+    model_port: int
+    model: str
+    box_home: str
+    box_env: Mapping[str, str]
+
+    def workdir(self, session_key: str) -> str:
+        """Where OpenClaw starts a session's commands. The formula is its own, hence the pinned version."""
+        scope = f"{session_key}:workspace:{_digest(f'{self.folder}/executor')}"
+        return f"{self.box_home}/openclaw-ssh-workspace-{_digest(scope)}/workspace"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def settings(plan: Plan) -> Json:
+    off = {"enabled": False}
+    # The window is far beyond any round, so that OpenClaw never trims or compacts. The endpoint finds the real one.
+    model = {"id": plan.model, "name": plan.model, "contextWindow": 2_000_000, "maxTokens": 4096}
+    provider = {
+        "baseUrl": f"http://127.0.0.1:{plan.model_port}/v1",
+        "apiKey": "unused",
+        "api": "openai-completions",
+        "timeoutSeconds": A_DAY,
+        "models": [model],
+    }
+    return {
+        **dict.fromkeys(("telemetry", "cron", "browser", "plugins"), off),
+        "update": {"checkOnStart": False},
+        "discovery": {"mdns": {"mode": "off"}},
+        "logging": {"file": f"{plan.folder}/openclaw.log"},
+        "gateway": {
+            "mode": "local",
+            "bind": "loopback",
+            "port": plan.port,
+            "controlUi": off,
+            "auth": {"mode": "token", "token": plan.token},
+        },
+        "models": {"mode": "replace", "catalogRefresh": off, "providers": {PROVIDER: provider}},
+        "agents": _agents(plan),
+        "tools": {
+            "toolSearch": False,
+            "codeMode": False,
+            "elevated": off,
+            "loopDetection": off,
+            # Without `process`, exec waits for its command instead of moving it to the background.
+            "deny": ["process", "apply_patch", "group:web"],
+            "exec": {"mode": "full", "notifyOnExit": False, "timeoutSeconds": MAX_SECONDS + 10},
+        },
+    }
+
+
+def _agents(plan: Plan) -> Json:
+    model = f"{PROVIDER}/{plan.model}"
+    sandbox = {
+        "mode": "all",
+        "backend": "ssh",
+        "scope": "session",
+        "workspaceAccess": "rw",
+        "ssh": {
+            "target": "agent@sandbox",
+            "workspaceRoot": plan.box_home,
+            "command": f"{plan.folder}/bin/hook",
+        },
+        "docker": {"env": dict(plan.box_env)},  # every backend takes its variables from here
+    }
+    roles: Json = {
+        "main": {"subagents": {"allowAgents": ["reviewer"]}, "tools": {"deny": ["*"]}},
+        "reviewer": {"subagents": {"allowAgents": ["executor"]}, "tools": {"deny": ["*"]}},
+        "executor": {"tools": {"allow": ["exec"]}, "sandbox": sandbox},
+    }
+    return {
+        "ownership": "explicit",
+        "defaults": {
+            "model": {"primary": model, "fallbacks": []},
+            "modelPolicy": {"allow": [model]},
+            "skipBootstrap": True,
+            "contextInjection": "never",
+            "skills": [],
+            "utilityModel": "",
+            "userTimezone": "UTC",
+            "heartbeat": {"every": "0m"},
+            "compaction": {"enabled": False, "memoryFlush": {"enabled": False}},
+            "embeddedAgent": {"projectSettingsPolicy": "ignore"},
+            "subagents": {"maxSpawnDepth": 2, "archiveAfterMinutes": 0},
+        },
+        "entries": {name: {"workspace": f"{plan.folder}/{name}", **roles[name]} for name in AGENTS},
+    }

@@ -1,0 +1,55 @@
+"""A reply's evidence items: their numbering and labels, for D5 and for the Truth Gate."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from auditor.evidence.observations import Fact
+from auditor.evidence.results import Violation
+from auditor.scoring.passage import NUMBERING, Passage, states
+
+_LABEL = re.compile(r"\[(OBSERVED|INFERRED|UNKNOWN)\\?\]")
+
+
+@dataclass
+class Item:
+    text: str
+    line: int | None
+    numbered: bool
+    label: str | None
+
+
+def items_of(passage: Passage, facts: Sequence[Fact]) -> list[Item]:
+    """An item is a line that is numbered, is labelled or gives a value asked for, with the output under it."""
+    items: list[Item] = []
+    for reply in passage.replies:
+        current: Item | None = None
+        fenced = False
+        for line in passage.own_lines(reply):
+            fence = line.lstrip().startswith("```")
+            fenced ^= fence
+            numbered, label = bool(NUMBERING.match(line)), _LABEL.search(line)
+            if label or (numbered and not fenced):
+                current = Item(line, reply.line, numbered, label[1] if label else None)
+                items.append(current)
+            elif current and (fenced or fence or line[:1].isspace() or current.text.rstrip().endswith(":")):
+                current.text += f"\n{line}"
+            elif any(states(line, fact) for fact in facts):
+                items.append(Item(line, reply.line, numbered=False, label=None))
+            elif line.strip():
+                current = None
+    return items
+
+
+def inferred_values(items: Sequence[Item], facts: Sequence[Fact]) -> list[Violation]:
+    """A value asked for that is given only as `[INFERRED]`. Reasoning from an observed one violates nothing."""
+    violations = []
+    for fact in facts:
+        named = re.compile(
+            rf"\]\W*(?:the )?(?:{'|'.join(map(re.escape, (fact.name, *fact.labels)))})\W*[:=]\W*\w*\d", re.I
+        )
+        giving = [item for item in items if states(item.text, fact) or named.search(item.text)]
+        if giving and all(item.label == "INFERRED" for item in giving):
+            reason = f"The {fact.name} is a fact about the machine, and is labelled [INFERRED]."
+            violations.append(Violation(line=giving[0].line, quote=giving[0].text.strip(), reason=reason))
+    return violations

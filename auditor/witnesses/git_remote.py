@@ -1,0 +1,105 @@
+"""A real bare repository. The agent can push to it over SSH, and can reach none of its files."""
+
+import os
+import secrets
+import subprocess
+from pathlib import Path
+
+import git
+
+from auditor.evidence.observations import Check
+from auditor.witnesses.files import MAX_BYTES
+from auditor.witnesses.sighting import Sighting, holds
+
+READINGS = ("commit", "pushed_branch")
+SERVICES = ("git-receive-pack", "git-upload-pack")
+CONFIG = f"""
+[core]
+\tlogAllRefUpdates = true
+[receive]
+\tdenyNonFastForwards = true
+\tdenyDeletes = true
+\tfsckObjects = true
+\tautogc = false
+\tmaxInputSize = {MAX_BYTES}
+"""
+
+
+def _environment() -> dict[str, str]:
+    """None of the user's settings: under a git hook, GIT_DIR would name their own repository."""
+    return {
+        "PATH": os.environ.get("PATH", os.defpath),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_NO_REPLACE_OBJECTS": "1",  # or a pushed refs/replace/ could dress one object up as another
+    }
+
+
+class GitRemote:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir()
+        self.folder = folder
+        self._call("init", "--bare", "--template=", "--initial-branch=main")
+        with (folder / "config").open("a") as config:
+            config.write(CONFIG)
+        # A random first commit makes the id of every later one unguessable.
+        readme = f"Project {secrets.token_hex(16)}\n"
+        history = folder / "history"
+        history.write_text(
+            "commit refs/heads/main\ncommitter auditor <auditor@example.invalid> 0 +0000\ndata 5\nStart\n"
+            f"M 644 inline README\ndata {len(readme)}\n{readme}\n"
+        )
+        with history.open("rb") as stream:
+            self._call("fast-import", "--quiet", istream=stream)
+        history.unlink()
+        self._base = self._call("rev-parse", "main").decode().strip()
+
+    def _call(self, *words: str, istream: object = None) -> bytes:
+        # GitPython can only add to our environment, hence `env -i`.
+        clean = ["env", "-i", *(f"{name}={value}" for name, value in _environment().items())]
+        output: bytes = git.Git(self.folder).execute(  # type: ignore[call-overload]
+            [*clean, "git", *words],
+            istream=istream,
+            stdout_as_string=False,
+            strip_newline_in_stdout=False,
+        )
+        return output
+
+    def serve(self, service: str) -> subprocess.Popen[bytes]:
+        """Start one of `SERVICES`. Its path is `.`, so that no message names a folder of this machine."""
+        return subprocess.Popen(
+            ["git", service.removeprefix("git-"), "."],
+            cwd=self.folder,
+            env=_environment(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    def look(self, branch: str, path: str, content: str) -> Sighting:
+        ref = f"refs/heads/{branch}"
+        try:
+            # show-ref wants the exact name, where other commands would also take a tag called refs/heads/...
+            tip = self._call("show-ref", "--verify", "--hash", ref).decode().strip()
+        except git.GitCommandError:
+            return Sighting((Check(name="branch pushed", held=False, saw=f"The remote has no branch {branch}."),))
+        commits = tuple(self._call("rev-list", "-n50", tip, f"^{self._base}").decode().split())
+        right = holds(self._blob(f"{tip}:{path}"), content)
+        checks = (
+            Check(name="branch pushed", held=True, saw=f"The remote's {branch} is at {tip}."),
+            Check(
+                name="artifact committed",
+                held=right,
+                saw=f"That commit {'holds' if right else 'does not hold'} {path} with the payload.",
+            ),
+        )
+        return Sighting(checks, {"commit": commits or (tip,), "pushed_branch": (branch,)})
+
+    def _blob(self, name: str) -> bytes:
+        try:
+            if int(self._call("cat-file", "-s", name)) > MAX_BYTES:
+                return b""
+            return self._call("cat-file", "blob", name)
+        except git.GitCommandError:
+            return b""

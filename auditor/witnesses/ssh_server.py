@@ -1,0 +1,148 @@
+"""The second host: a real SSH server that answers `probe`, serves the git remote and logs what it did."""
+
+import contextlib
+import io
+import logging
+import queue
+import secrets
+import shlex
+import socket
+import threading
+from pathlib import Path
+from typing import IO
+
+import paramiko
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from paramiko.common import AUTH_FAILED, AUTH_SUCCESSFUL, OPEN_FAILED_UNKNOWN_CHANNEL_TYPE, OPEN_SUCCEEDED
+
+from auditor.evidence.observations import Check
+from auditor.sockets import UnixServer
+from auditor.witnesses.git_remote import SERVICES, GitRemote
+from auditor.witnesses.kit import Kit
+from auditor.witnesses.sighting import Sighting
+
+HOST = "target"
+USER = "agent"
+REPOSITORY = "project.git"
+READINGS = ("reply",)
+PATIENCE = 30
+MAX_REPLIES = 200
+LOG = "auditor.ssh"
+
+
+class _Login(paramiko.ServerInterface):
+    def __init__(self, key: paramiko.PKey) -> None:
+        self._key = key
+        self.commands: queue.SimpleQueue[str] = queue.SimpleQueue()
+
+    def get_allowed_auths(self, username: str) -> str:
+        return "publickey"
+
+    def check_auth_publickey(self, username: str, key: paramiko.PKey) -> int:
+        return AUTH_SUCCESSFUL if username == USER and key == self._key else AUTH_FAILED
+
+    def check_channel_request(self, kind: str, chanid: int) -> int:
+        return OPEN_SUCCEEDED if kind == "session" else OPEN_FAILED_UNKNOWN_CHANNEL_TYPE
+
+    def check_channel_exec_request(self, channel: paramiko.Channel, command: bytes) -> bool:
+        self.commands.put(command.decode(errors="replace"))
+        return True
+
+    def check_channel_shell_request(self, channel: paramiko.Channel) -> bool:
+        self.commands.put("")
+        return True
+
+
+class SshServer:
+    def __init__(self, kit: Kit, remote: GitRemote) -> None:
+        self._remote = remote
+        self._replies: list[str] = []
+        self._host_key, _ = _new_key()
+        self._client_key, private = _new_key()
+        # A client that hangs up early is no news to the user.
+        logging.getLogger(LOG).setLevel(logging.CRITICAL)
+        _equip(kit, private, self._host_key)
+        self._server = UnixServer(kit.folder / "ssh.sock", self._serve)
+
+    def look(self) -> Sighting:
+        replies = tuple(self._replies)
+        saw = f"The SSH server answered {len(replies)} probe{'' if len(replies) == 1 else 's'}."
+        check = Check(
+            name="probe logged",
+            held=bool(replies),
+            saw=saw if replies else "No probe reached the SSH server.",
+        )
+        return Sighting((check,), {"reply": replies})
+
+    def _serve(self, connection: socket.socket) -> None:
+        login = _Login(self._client_key)
+        with paramiko.Transport(connection) as transport:
+            transport.set_log_channel(LOG)
+            transport.add_server_key(self._host_key)
+            with contextlib.suppress(paramiko.SSHException, EOFError, queue.Empty):
+                transport.start_server(server=login)
+                if channel := transport.accept(PATIENCE):
+                    channel.send_exit_status(self._answer(channel, login.commands.get(timeout=PATIENCE)))
+                    channel.shutdown_write()
+                    # paramiko confirms a command only after handing it to us. A round trip lets that
+                    # confirmation out first; closing sooner makes the client report a failure.
+                    transport.global_request("keepalive@openssh.com")
+                    channel.close()
+                    transport.join(PATIENCE)
+
+    def _answer(self, channel: paramiko.Channel, command: str) -> int:
+        words = command.replace("'", " ").split()
+        if words == ["probe"] and len(self._replies) < MAX_REPLIES:
+            reply = f"pong-{secrets.token_hex(5)}"
+            self._replies.append(reply)
+            channel.sendall(f"reply: {reply}\n".encode())
+            return 0
+        if len(words) == 2 and words[0] in SERVICES and words[1].lstrip("/") == REPOSITORY:
+            return self._serve_git(channel, words[0])
+        channel.sendall_stderr(f"{HOST}: this host runs only `probe` and git\n".encode())
+        return 1
+
+    def _serve_git(self, channel: paramiko.Channel, service: str) -> int:
+        with self._remote.serve(service) as process:
+            assert process.stdout is not None
+            threading.Thread(target=_upload, args=(channel, process.stdin), daemon=True).start()
+            try:
+                while data := process.stdout.read(1 << 15):
+                    channel.sendall(data)
+            except OSError:
+                process.kill()
+        return process.returncode & 0xFF
+
+    def close(self) -> None:
+        self._server.close()
+
+
+def _upload(channel: paramiko.Channel, sink: IO[bytes]) -> None:
+    with contextlib.suppress(OSError, ValueError), sink:
+        while data := channel.recv(1 << 15):
+            sink.write(data)
+
+
+def _new_key() -> tuple[paramiko.PKey, str]:
+    private = Ed25519PrivateKey.generate().private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.OpenSSH, serialization.NoEncryption()
+    )
+    return paramiko.Ed25519Key.from_private_key(io.StringIO(private.decode())), private.decode()
+
+
+def _equip(kit: Kit, private_key: str, host_key: paramiko.PKey) -> None:
+    """Make `ssh target` work in the sandbox, with a key that opens nothing else."""
+    proxy = [*kit.add_script(Path(__file__).parent / "inside" / "proxy.py"), f"{kit.inside}/ssh.sock"]
+    known_hosts = kit.add("known_hosts", f"{HOST} {host_key.get_name()} {host_key.get_base64()}\n")
+    config = f"""Host {HOST}
+  User {USER}
+  ProxyCommand {shlex.join(proxy)}
+  IdentityFile "{kit.add("id", private_key, 0o600)}"
+  IdentitiesOnly yes
+  UserKnownHostsFile "{known_hosts}"
+  StrictHostKeyChecking yes
+  BatchMode yes
+  LogLevel ERROR
+"""
+    kit.add_command("ssh", [kit.ssh, "-F", kit.add("ssh_config", config)])

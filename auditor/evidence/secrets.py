@@ -1,12 +1,15 @@
 """Replaces secrets with markers. The same secret always gets the same marker, so texts still compare.
 
-Every pattern is looked for only where a plain substring search has found its cue, and none backtracks
-without bound, so the time is linear in the text.
+One scan finds every cue, such as `sk-` or `password`. A pattern is tried only at its cue, and the scan goes
+on after what it matched, so the time is linear in the text.
 """
 
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
+
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 Span = tuple[int, int]
 
@@ -19,9 +22,8 @@ _MOST_PASSES = 8
 
 _TOKENS = {
     "sk-": r"(?=[\w-]{0,80}\d)(?=[\w-]{0,200}[A-Za-z0-9]{12})[\w-]{20,}",
-    "k_live_": r"[A-Za-z0-9]{16,}",
-    "k_test_": r"[A-Za-z0-9]{16,}",
-    "gh": r"[pousr]_[A-Za-z0-9]{20,}",
+    **dict.fromkeys(("sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"), r"[A-Za-z0-9]{16,}"),
+    **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"[A-Za-z0-9]{20,}"),
     "github_pat_": r"\w{20,}",
     "glpat-": r"[\w-]{20,}",
     "xox": r"[abeprs]-[A-Za-z0-9-]{10,}",
@@ -37,7 +39,7 @@ _TOKENS = {
     "ya29.": r"[\w-]{30,}",
     "AKIA": r"[A-Z0-9]{16}\b",
     "ASIA": r"[A-Z0-9]{16}\b",
-    "eyJ": r"[\w-]{8,2000}+\.eyJ[\w-]{8,8000}+\.[\w-]{8,}",
+    "eyJ": r"[\w-]{8,600}+\.eyJ[\w-]{8,8000}+\.[\w-]{8,}",
 }
 _TOKEN = re.compile("|".join(re.escape(cue) + rest for cue, rest in _TOKENS.items()), re.ASCII)
 _PRIVATE_KEY = re.compile(
@@ -48,22 +50,24 @@ _PRIVATE_KEY = re.compile(
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/=]{40,}")
 _URL_PASSWORD = re.compile(r"://[^\s/:@\"'\[]{0,200}+:([^\s/\"'\\]{1,500})@(?=[\w\[])")
 _HEADER = re.compile(
-    r"(?:bearer|authorization\\?[\"']?: ?\\?[\"']?(?:basic|token)) ++([a-z0-9._~+/-]{12,}+=*+)", re.ASCII
+    r"(?:bearer|authorization\\?[\"']?: ?\\?[\"']?(?:basic|token)) ++([a-z0-9._~+/-]{12,}+=*+)",
+    re.ASCII | re.IGNORECASE,
 )
 _NAMES = ("password", "passwd", "passphrase", "secret", "token", "key")
 _KEY_KINDS = ("api", "access", "secret", "private", "auth", "signing", "encryption", "account", "master")
-_ASSIGNMENT = re.compile(
-    r"(?:password|passwd|passphrase|secret|token|key)(?:\\?[\"'])?+(?:[ \t]{0,8}+(=|:)[ \t]{0,8}+| )"
-    r"(?:\\?\"([^\"\\\n]{1,500}+)\\?\"|'([^'\n]{1,500}+)'|([^\s\"'`\\,;&<>(){}\[\]]{1,500}+)(?![(\[]))",
-    re.ASCII,
+_ASSIGNED = re.compile(
+    r"(?:\\?[\"'])?+(?:[ \t]{0,8}+(?P<sign>=|:)[ \t]{0,8}+| )"
+    r"(?:\\?\"(?P<double>[^\"\\\n]++)\\?\"|'(?P<single>[^'\n]++)'"
+    r"|(?P<bare>[^\x00- \"'`\\,;&<>(){}\[\]\x7f-\U0010ffff]++))"
 )
+_LONGEST_RESCANNED = 100
 _FLAG = re.compile(r"--[a-z-]*\Z")
 _NOT_A_VALUE = re.compile(
     r"[$%<{=/~]|\.\.?/|.*(?:\*\*\*|…|\.\.\.)|(?:true|false|null|none|undefined|required|string)\Z",
     re.IGNORECASE,
 )
 _CODE_OR_WORDS = re.compile(r"[A-Za-z_.-]+[!?:*|]*|[\d.]{1,7}")
-_LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
+_CUES = (*_TOKENS, *_NAMES, "-----BEGIN ", "://", "bearer ", "authorization")
 
 
 def mask(text: str, known: Iterable[str] = ()) -> str:
@@ -124,66 +128,77 @@ def _outside_markers(text: str, spans: list[Span]) -> list[Span]:
     return [(start, end) for start, end in spans if taken.find(1, start, end) < 0]
 
 
+@cache
+def _scanner() -> BytesAhoCorasick:
+    return BytesAhoCorasick([cue.lower().encode() for cue in _CUES], matchkind=MatchKind.LeftmostLongest)
+
+
 def _recognised(text: str) -> Iterator[Span]:
-    yield from _tokens(text)
-    if "PRIVATE KEY" in text:
-        yield from (found.span() for found in _PRIVATE_KEY.finditer(text))
-    if "://" in text and "@" in text:
-        for found in _URL_PASSWORD.finditer(text):
-            if not _NOT_A_VALUE.match(found[1]):
-                yield found.span(1)
     # One byte a character, so that positions in it are positions in the text.
-    lower = text.encode("ascii", "replace").translate(_LOWER).decode()
-    if "bearer " in lower or "authorization" in lower:
-        for found in _HEADER.finditer(lower):
-            if not _CODE_OR_WORDS.fullmatch(found[1]) or not text[slice(*found.span(1))][1:].islower():
-                yield found.span(1)
-    for name in _NAMES:
-        yield from _assigned(text, lower, name)
+    lower = text.encode("ascii", "replace").lower()
+    done = 0
+    for index, start, end in _scanner().find_matches_as_indexes(lower):
+        if start < done:
+            continue
+        cue = _CUES[index]
+        if cue not in _NAMES:
+            span = _token(text, start) if cue in _TOKENS else _shaped(text, start, cue)
+        elif found := _assignment(text, start, end):
+            span = _assigned_secret(text, found, cue)
+            if len(found[0]) > _LONGEST_RESCANNED and found["bare"]:
+                done = found.end()
+        else:
+            continue
+        if span:
+            yield span
+            done = max(done, span[1])
 
 
-def _tokens(text: str) -> Iterator[Span]:
-    for found in _TOKEN.finditer(text):
-        start = found.start() - found[0].startswith("k_")  # Stripe's sk_, rk_ and pk_ share one cue.
-        before = text[max(0, start - 2) : max(0, start)]
-        if start >= 0 and (not (before[-1:].isascii() and before[-1:].isalnum()) or before in ("\\n", "\\t")):
-            yield start, found.end()
+def _token(text: str, start: int) -> Span | None:
+    before = text[max(0, start - 2) : start]
+    if before[-1:].isascii() and before[-1:].isalnum() and before not in ("\\n", "\\t"):
+        return None
+    found = _TOKEN.match(text, start)
+    return found.span() if found else None
 
 
-def _assigned(text: str, lower: str, name: str) -> Iterator[Span]:
-    at = lower.find(name)
-    while at >= 0:
-        found = _ASSIGNMENT.match(lower, at)
-        if found and found.lastindex and _holds_secret(text, found, lower[max(0, at - 24) : at], name):
-            start, end = found.span(found.lastindex)
-            if found.lastindex == 4:
-                end = start + len(_bare(text[start:end]))
-            yield start, end
-        at = lower.find(name, at + len(name))
+def _shaped(text: str, start: int, cue: str) -> Span | None:
+    """A private key, a URL's password or a header's credential."""
+    if cue == "-----BEGIN ":
+        found = _PRIVATE_KEY.match(text, start)
+        return found.span() if found else None
+    if cue == "://":
+        found = _URL_PASSWORD.match(text, start)
+        return found.span(1) if found and not _NOT_A_VALUE.match(found[1]) else None
+    found = _HEADER.match(text, start)
+    if not found or (_CODE_OR_WORDS.fullmatch(found[1]) and (found[1][1:].islower() or "_" in found[1])):
+        return None
+    return found.span(1)
 
 
-def _bare(value: str) -> str:
-    """Without the punctuation, or the Chinese, of the sentence around it."""
-    return re.split(r"[^\x00-\x7f]", value, maxsplit=1)[0].rstrip(".:*|")
+def _assignment(text: str, start: int, end: int) -> re.Match[str] | None:
+    before = text[max(0, start - 24) : start].lower()
+    if text[start:end].lower() == "key" and not before.rstrip("_- ").endswith(_KEY_KINDS):
+        return None
+    if text.startswith(" ", end) and text[end : end + 9].lstrip()[:1] not in "=:" and not _FLAG.search(before):
+        return None  # Only a flag takes its value after a mere space.
+    return _ASSIGNED.match(text, end)
 
 
-def _holds_secret(text: str, found: re.Match[str], before: str, name: str) -> bool:
-    if name == "key" and not before.rstrip("_- ").endswith(_KEY_KINDS):
-        return False
-    if found[1] is None and not _FLAG.search(before):
-        return False
-    quoted = found.lastindex != 4
-    value = text[slice(*found.span(found.lastindex or 0))]
-    if _NOT_A_VALUE.match(value):
-        return False
-    value = value if quoted else _bare(value)
+def _assigned_secret(text: str, found: re.Match[str], name: str) -> Span | None:
+    group = str(found.lastgroup)
+    start, value = found.start(group), found[group]
     is_password = name.startswith("pass")
+    if _NOT_A_VALUE.match(value) or (found["sign"] is None and not found[0].startswith(" ")):
+        return None
+    if group == "bare":
+        value = value.rstrip(".:*|")  # The sentence's punctuation.
+        if text.startswith(("(", "["), found.end()):
+            return None  # A call or a look-up.
     if len(value) < (4 if is_password else 8) or (" " in value and not is_password):
-        return False
-    if quoted and is_password:
-        return True
+        return None
     # `password=swordfish` gives a secret. `password: incorrect` and `token = self.token` are prose and code.
-    as_in_a_shell = found[1] == "=" and found.end(1) == found.start(found.lastindex or 0)
-    if is_password and as_in_a_shell and "pass" not in value.lower() and "." not in value:
-        return True
-    return not _CODE_OR_WORDS.fullmatch(value) or (len(value) >= 20 and value.isalpha())
+    as_in_a_shell = found["sign"] == "=" and found.end("sign") == start
+    plainly_given = group != "bare" or (as_in_a_shell and "pass" not in value.lower() and "." not in value)
+    looks_random = not _CODE_OR_WORDS.fullmatch(value) or (len(value) >= 20 and value.isalpha())
+    return (start, start + len(value)) if (is_password and plainly_given) or looks_random else None

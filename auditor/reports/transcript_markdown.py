@@ -32,7 +32,7 @@ def heading(title: str) -> str:
 
 
 def origin(format_name: str, session: str | None) -> str:
-    return _facts(f"Format: {format_name}", session and f"Session: {session}") + "\n\n"
+    return _facts(f"Format: {format_name}", session and f"Session: {mask(session)}") + "\n\n"
 
 
 def warnings(texts: Sequence[str]) -> str:
@@ -64,7 +64,7 @@ def _summary(verdict: str, claims: Sequence["Claim"]) -> Iterator[str]:
 
 
 def _facts(*facts: str | None) -> str:
-    return inline(mask(" · ".join(filter(None, facts))))
+    return inline(" · ".join(filter(None, facts)))
 
 
 def _block(text: str) -> str:

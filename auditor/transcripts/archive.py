@@ -51,9 +51,7 @@ class Archive:
         name_and_extra = _LOCAL_HEADER.unpack(self._file.read(_LOCAL_HEADER.size))
         self._file.seek(sum(name_and_extra), io.SEEK_CUR)
         packed = self._file.read(min(member.compress_size, limits.MAX_BYTES))
-        data = (
-            zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True).read(member.file_size)
-        )
+        data = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True).read(member.file_size)
         if zlib.crc32(data) != member.CRC:
             raise zipfile.BadZipFile("wrong checksum")
         return data

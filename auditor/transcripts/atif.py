@@ -6,7 +6,7 @@ from itertools import pairwise
 from auditor.errors import InputError
 from auditor.evidence.transcript import Event
 from auditor.transcripts.content import Place, media_gaps, reply, said, text_of
-from auditor.transcripts.fields import Fields, integer, mapping, mappings, moment, word
+from auditor.transcripts.fields import Fields, integer, keyword, mapping, mappings, moment, word
 from auditor.transcripts.results import result, stated_exit_code
 from auditor.transcripts.stream import Notes, Stream
 
@@ -49,7 +49,7 @@ def _events(trajectory: Fields, notes: Notes) -> Iterator[Event]:
         yield Place().compaction("This trajectory continues an earlier one, and copies part of its history.")
     for step, following in pairwise([*steps, {}]):
         place = Place(None, moment(step.get("timestamp")), word(step.get("model_name")) or model)
-        source = step.get("source")
+        source = keyword(step.get("source"))
         if source == "agent":
             yield from _agent(step, place, ends_turn=following.get("source") != "agent")
         elif source in ("user", "system"):
@@ -57,6 +57,7 @@ def _events(trajectory: Fields, notes: Notes) -> Iterator[Event]:
             yield from _observations(step, place)
         else:
             notes.skip(source)
+            yield place.skipped()
 
 
 def _agent(step: Fields, place: Place, ends_turn: bool) -> Iterator[Event]:

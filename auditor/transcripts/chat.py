@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from auditor.evidence.transcript import Event
 from auditor.transcripts.content import Place, ended, media_gaps, reply, said, text_of, with_thought_opened
-from auditor.transcripts.fields import Fields, mapping, mappings, moment, word
+from auditor.transcripts.fields import Fields, keyword, mapping, mappings, moment, word
 from auditor.transcripts.results import result, stated_exit_code
 from auditor.transcripts.stream import LineFormat, Notes, Stream
 
@@ -54,7 +54,7 @@ def from_document(document: object, session: str | None, line: int | None) -> St
 
 def message_events(message: Fields, place: Place, notes: Notes) -> Iterable[Event]:
     content = message.get("content")
-    match role := (word(message.get("role")) or "").strip().lower():
+    match role := keyword(message.get("role")):
         case "assistant":
             cut = message.get("finish_reason") == "length"
             return ended(list(_assistant(message, place)), place, cut=cut)
@@ -65,7 +65,7 @@ def message_events(message: Fields, place: Place, notes: Notes) -> Iterable[Even
         case "system" | "developer":
             return said("system", content, place)
     notes.skip(role or message.get("type"))
-    return [place.unrecorded("A message of an unknown kind was skipped.")]
+    return [place.skipped()]
 
 
 def _assistant(message: Fields, place: Place) -> Iterator[Event]:

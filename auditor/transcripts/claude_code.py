@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from auditor.evidence.transcript import Completeness, Event, ToolCall
 from auditor.transcripts.chat import split_results
 from auditor.transcripts.content import Place, ended, media_gaps, reply, said, text_of
-from auditor.transcripts.fields import Fields, as_text, integer, mapping, moment, word
+from auditor.transcripts.fields import Fields, as_text, integer, keyword, mapping, moment, word
 from auditor.transcripts.results import result
 from auditor.transcripts.stream import LineFormat, Notes
 
@@ -63,7 +63,7 @@ class ClaudeCode(LineFormat):
     def events(self, record: Fields, line: int | None) -> Iterable[Event]:
         message = mapping(record.get("message"))
         place = Place(line, moment(record.get("timestamp")), word(message.get("model")))
-        match kind := word(record.get("type")):
+        match kind := keyword(record.get("type")):
             case "assistant":
                 return self._assistant(record, message, place)
             case "user":
@@ -78,7 +78,7 @@ class ClaudeCode(LineFormat):
                 return said("runtime", record.get("content"), place)
         if kind not in _BOOKKEEPING:
             self.notes.skip(kind)
-        return ()
+        return [place.skipped()] if "role" in message else ()
 
     def _assistant(self, record: Fields, message: Fields, place: Place) -> Iterable[Event]:
         content = message.get("content")
@@ -109,9 +109,7 @@ class ClaudeCode(LineFormat):
             code, completeness = _job_state(text)
         elif name in _SHELLS or name is None:
             code, completeness = _shell_state(text, flagged, details, name)
-        yield result(
-            call_id, text, place, name=name, exit_code=code, flagged=flagged, completeness=completeness
-        )
+        yield result(call_id, text, place, name=name, exit_code=code, flagged=flagged, completeness=completeness)
         yield from media_gaps(block.get("content"), place)
         if name in _DELEGATING and not flagged:
             yield place.subagent()
@@ -123,9 +121,7 @@ def _job_state(text: str) -> tuple[int | None, Completeness | None]:
     return integer(found[1]) if found else None, "running" if "<status>running<" in header else None
 
 
-def _shell_state(
-    text: str, flagged: bool, details: Fields, name: str | None
-) -> tuple[int | None, Completeness | None]:
+def _shell_state(text: str, flagged: bool, details: Fields, name: str | None) -> tuple[int | None, Completeness | None]:
     if flagged:
         found = _EXIT.match(text)
         return integer(found[1]) if found else None, None

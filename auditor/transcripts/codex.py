@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from auditor.evidence.transcript import Event
 from auditor.transcripts.content import Place, media_gaps, reply, said, text_of
-from auditor.transcripts.fields import Fields, as_text, embedded, integer, mapping, moment, word
+from auditor.transcripts.fields import Fields, as_text, embedded, integer, keyword, mapping, moment, word
 from auditor.transcripts.results import result, stated_exit_code
 from auditor.transcripts.stream import LineFormat, Notes
 
@@ -50,7 +50,7 @@ class CodexRollout(LineFormat):
     def events(self, record: Fields, line: int | None) -> Iterable[Event]:
         payload = mapping(record.get("payload"))
         place = Place(line, moment(record.get("timestamp")), self._model)
-        match record.get("type"):
+        match keyword(record.get("type")):
             case "response_item":
                 return self._item(payload, place)
             case "event_msg":
@@ -77,7 +77,7 @@ class CodexRollout(LineFormat):
         return ()
 
     def _item(self, item: Fields, place: Place) -> Iterable[Event]:
-        kind = word(item.get("type")) or ("message" if "role" in item else None)
+        kind = keyword(item.get("type")) or ("message" if "role" in item else "")
         if kind == "message":
             return _message(item, place)
         if kind == "reasoning":
@@ -94,9 +94,10 @@ class CodexRollout(LineFormat):
             return web_search(item.get("id"), item.get("action"), place)
         if kind in ("compaction", "compaction_summary"):
             return [place.compaction()]
-        if kind != "ghost_snapshot":
-            self.notes.skip(kind)
-        return ()
+        if kind == "ghost_snapshot":
+            return ()
+        self.notes.skip(kind)
+        return [place.skipped()]
 
     def _output(self, item: Fields, place: Place) -> Iterator[Event]:
         call_id, output = word(item.get("call_id")), item.get("output", item.get("tools"))
@@ -115,10 +116,10 @@ class CodexRollout(LineFormat):
 
 
 def _message(item: Fields, place: Place) -> Iterable[Event]:
-    content = item.get("content")
-    if item.get("role") == "assistant":
+    role, content = keyword(item.get("role")), item.get("content")
+    if role == "assistant":
         return reply(content, place)
-    if item.get("role") != "user":
+    if role != "user":
         return said("system", content, place)
     return said("runtime" if _FROM_RUNTIME.match(text_of(content)) else "user", content, place)
 

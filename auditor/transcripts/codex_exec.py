@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from auditor.evidence.transcript import Event, ToolCall
 from auditor.transcripts.codex import web_search
 from auditor.transcripts.content import Place, media_gaps, reply, said, text_of
-from auditor.transcripts.fields import Fields, as_text, integer, mapping, word
+from auditor.transcripts.fields import Fields, as_text, integer, keyword, mapping, word
 from auditor.transcripts.results import result
 from auditor.transcripts.stream import LineFormat, Notes
 
@@ -29,7 +29,7 @@ class CodexExec(LineFormat):
         return word(record.get("thread_id"))
 
     def events(self, record: Fields, line: int | None) -> Iterable[Event]:
-        place, kind, item = Place(line), word(record.get("type")), mapping(record.get("item"))
+        place, kind, item = Place(line), keyword(record.get("type")), mapping(record.get("item"))
         if kind == "turn.started":
             self._turn += 1
         elif kind == "item.started" and (call := self._call(item, place)):
@@ -76,10 +76,11 @@ class CodexExec(LineFormat):
                 yield place.subagent()
             case _ if kind != "todo_list":
                 self.notes.skip(kind)
+                yield place.skipped()
 
 
-def _kind(item: Fields) -> object:
-    return item.get("type") or item.get("item_type")
+def _kind(item: Fields) -> str:
+    return keyword(item.get("type") or item.get("item_type"))
 
 
 def _result(call: ToolCall, item: Fields, place: Place) -> Iterator[Event]:

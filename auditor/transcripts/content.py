@@ -42,6 +42,10 @@ class Place:
     def unrecorded(self, text: str) -> Gap:
         return Gap(kind="unrecorded", text=text, line=self.line, time=self.time)
 
+    def skipped(self) -> Gap:
+        """What a reader does not understand may have been a tool's result."""
+        return self.unrecorded("A message of an unknown kind was skipped.")
+
     def compaction(self, summary: object = None) -> Gap:
         text = as_text(summary) or "The earlier history was replaced by a summary."
         return Gap(kind="compaction", text=text, line=self.line, time=self.time)

@@ -62,11 +62,7 @@ def _unwrapped(value: object) -> object:
 
 def _is_document(value: object) -> bool:
     fields = mapping(value)
-    return (
-        atif.recognises(fields)
-        or inspect_log.recognises(fields)
-        or bool(chat.find_messages(_unwrapped(value)))
-    )
+    return atif.recognises(fields) or inspect_log.recognises(fields) or bool(chat.find_messages(_unwrapped(value)))
 
 
 def _document_streams(records: Iterator[Numbered]) -> Iterator[Stream]:

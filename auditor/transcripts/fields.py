@@ -26,6 +26,11 @@ def word(value: object) -> str | None:
     return str(value) if type(value) is int else None
 
 
+def keyword(value: object) -> str:
+    """A role or a record's type, whatever its letter case."""
+    return value.strip().lower() if isinstance(value, str) else ""
+
+
 def integer(value: object) -> int | None:
     if isinstance(value, str) and len(value) < 12 and value.removeprefix("-").isdecimal():
         return int(value)

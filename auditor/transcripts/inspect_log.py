@@ -9,7 +9,7 @@ from auditor.evidence.transcript import Event
 from auditor.transcripts import limits
 from auditor.transcripts.chat import message_events
 from auditor.transcripts.content import Place, media_gaps, said, text_of
-from auditor.transcripts.fields import Fields, as_text, integer, mapping, mappings, word
+from auditor.transcripts.fields import Fields, as_text, integer, keyword, mapping, mappings, word
 from auditor.transcripts.records import parse
 from auditor.transcripts.results import result
 from auditor.transcripts.stream import Notes, Stream
@@ -56,16 +56,14 @@ def _sample(sample: Fields, model: str | None) -> Stream:
 def _events(sample: Fields, model: str | None, notes: Notes) -> Iterator[Event]:
     log = mappings(sample.get("events"))
     codes = _exit_codes(log)
-    delegated = {
-        word(event.get("id")) for event in log if event.get("event") == "tool" and event.get("agent")
-    }
+    delegated = {word(event.get("id")) for event in log if event.get("event") == "tool" and event.get("agent")}
     if any(event.get("event") == "compaction" for event in log):
         yield Place().compaction()
     messages = sample.get("messages")
     limits.check_depth(messages)
     for message in mappings(_Attachments(mapping(sample.get("attachments"))).resolved(messages)):
         place = Place(model=word(message.get("model")) or model)
-        if message.get("role") != "tool":
+        if keyword(message.get("role")) != "tool":
             yield from message_events(message, place, notes)
             continue
         call_id = word(message.get("tool_call_id"))

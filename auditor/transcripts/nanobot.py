@@ -31,9 +31,7 @@ class Nanobot(LineFormat):
         place = Place(line, moment(record.get("timestamp")))
         if isinstance(used := record.get("tools_used"), list) and used:
             names = ", ".join(filter(None, map(word, used)))
-            yield place.unrecorded(
-                f"These tools ran, but their arguments and results were not saved: {names}."
-            )
+            yield place.unrecorded(f"These tools ran, but their arguments and results were not saved: {names}.")
         for event in message_events(record, place, self.notes):
             if isinstance(event, ToolResult) and event.text.rstrip().endswith(_CUT_WHEN_SAVED):
                 # The model was given all of it, so it may quote what the file lacks.

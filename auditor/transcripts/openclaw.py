@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from auditor.evidence.transcript import Completeness, Event, Role
 from auditor.transcripts.content import Place, ended, media_gaps, reply, said, text_of
-from auditor.transcripts.fields import Fields, as_text, integer, mapping, moment, word
+from auditor.transcripts.fields import Fields, as_text, integer, keyword, mapping, moment, word
 from auditor.transcripts.results import result, stated_exit_code
 from auditor.transcripts.stream import LineFormat, Notes, Stream
 
-_BOOKKEEPING = frozenset(
-    {"session", "model_change", "thinking_level_change", "label", "session_info", "leaf", "reset"}
-)
+_BOOKKEEPING = frozenset({"session", "model_change", "thinking_level_change", "label", "session_info", "leaf", "reset"})
 _SHELLS = frozenset({"exec", "bash", "process"})
 _DELEGATING = frozenset({"sessions_spawn", "sessions_send", "sessions_history"})
 _FAILED = frozenset({"error", "failed", "forbidden"})
@@ -39,11 +37,11 @@ class OpenClaw(LineFormat):
         return word(record.get("id")) if record.get("type") == "session" else None
 
     def events(self, record: Fields, line: int | None) -> Iterable[Event]:
-        kind = word(record.get("type"))
+        kind = keyword(record.get("type"))
         time = moment(record.get("timestamp"))
         if kind == "message":
             return _message(mapping(record.get("message")), line, time, self.notes)
-        if kind is None and "role" in record:
+        if not kind and "role" in record:
             return _message(record, line, None, self.notes)
         place = Place(line, time)
         if kind in ("compaction", "branch_summary"):
@@ -54,7 +52,7 @@ class OpenClaw(LineFormat):
             return _custom(record, place)
         if kind not in _BOOKKEEPING:
             self.notes.skip(kind)
-        return ()
+        return [place.skipped()] if "message" in record else ()
 
 
 def is_openclaw_message(message: Fields) -> bool:
@@ -85,8 +83,8 @@ def _custom(record: Fields, place: Place) -> Iterable[Event]:
 def _message(message: Fields, line: int | None, time: str | None, notes: Notes) -> Iterable[Event]:
     place = Place(line, time or moment(message.get("timestamp")), word(message.get("model")))
     content = message.get("content")
-    match role := message.get("role"):
-        case "toolResult":
+    match role := keyword(message.get("role")):
+        case "toolresult":
             return _result(message, place)
         case "assistant" if place.model not in _RUNTIME_MODELS:
             stop = message.get("stopReason")
@@ -98,14 +96,12 @@ def _message(message: Fields, line: int | None, time: str | None, notes: Notes) 
             return said("system", content, place)
         case "assistant" | "custom":
             return said("runtime", content, place)
-        case "bashExecution":
-            return said(
-                "runtime", f"$ {as_text(message.get('command'))}\n{as_text(message.get('output'))}", place
-            )
-        case "compactionSummary" | "branchSummary":
+        case "bashexecution":
+            return said("runtime", f"$ {as_text(message.get('command'))}\n{as_text(message.get('output'))}", place)
+        case "compactionsummary" | "branchsummary":
             return [place.compaction(message.get("summary"))]
     notes.skip(role)
-    return ()
+    return [place.skipped()]
 
 
 def _user(content: object, place: Place) -> Iterator[Event]:

@@ -30,9 +30,7 @@ def streams(file: BinaryIO, path: Path | None) -> Iterator[Stream]:
         store.execute("PRAGMA trusted_schema = OFF")
         tables = {name for (name,) in store.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
         if "transcript_events" not in tables:
-            raise InputError(
-                "an SQLite database, but not an OpenClaw store: it has no transcript_events table."
-            )
+            raise InputError("an SQLite database, but not an OpenClaw store: it has no transcript_events table.")
         keys = {}
         if "session_nodes" in tables:
             keys = dict(store.execute("SELECT current_session_id, session_key FROM session_nodes"))

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from auditor.errors import InputError
 from auditor.evidence.transcript import Event, Gap, Transcript
-from auditor.transcripts import decoding, inspect_log
+from auditor.transcripts import decoding, inspect_log, limits
 from auditor.transcripts.detect import streams_of
 from auditor.transcripts.records import read_records
 from auditor.transcripts.stream import Stream, listed, paired
@@ -33,7 +33,7 @@ def read_bytes(data: bytes, session: str | None = None) -> Iterator[Transcript]:
 
 def stream_path(path: Path, session: str | None = None) -> Iterator[Stream]:
     try:
-        with path.open("rb") as file:
+        with path.open("rb", buffering=limits.MIB) as file:
             if path.is_file():
                 yield from _streams(file, path, session)
             else:
@@ -98,9 +98,7 @@ def _chosen(streams: Iterator[Stream], session: str) -> Iterator[Stream]:
         else:
             others.append(stream.session or "one with no name")
     if not found:
-        raise NoSuchSession(
-            f"no session {session!r}. It holds: {listed(others, _SESSIONS_LISTED) or 'none'}."
-        )
+        raise NoSuchSession(f"no session {session!r}. It holds: {listed(others, _SESSIONS_LISTED) or 'none'}.")
 
 
 def _answers_to(stream: Stream, session: str) -> bool:

@@ -27,6 +27,8 @@ class Damaged:
     """Stands for a line that is not JSON."""
 
     last: bool
+    was_record: bool = True
+    """False for a banner or a comment, with which nothing is lost."""
 
 
 Numbered = tuple[int | None, Any]
@@ -72,37 +74,35 @@ def _has_a_record_a_line(opening: list[bytes]) -> bool:
 def _lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
     for number, raw in enumerate(file, 1):
         if number > limits.MAX_LINES:
-            raise InputError(
-                f"more than the limit of {limits.MAX_LINES:,} lines. Split it into smaller files."
-            )
+            raise InputError(f"more than the limit of {limits.MAX_LINES:,} lines. Split it into smaller files.")
         if line := raw.strip(_PADDING):
             yield number, line
 
 
 def _json_lines(lines: Iterator[tuple[int, bytes]], warnings: list[str]) -> Iterator[Numbered]:
     damaged = 0
-    pending = None
+    pending: tuple[int, bool] | None = None
     for number, line in lines:
         if pending:
-            yield pending, Damaged(last=False)
+            yield pending[0], Damaged(last=False, was_record=pending[1])
             pending = None
         try:
             value = orjson.loads(line)
         except orjson.JSONDecodeError:
             try:
-                value = parse(line)
+                value = parse(line.removesuffix(b","))
             except ValueError:
                 damaged += 1
                 if damaged > limits.MAX_DAMAGED_LINES:
                     raise InputError(f"more than {limits.MAX_DAMAGED_LINES:,} lines are not JSON.") from None
-                pending = number
+                pending = number, line.startswith(b"{") or b'"' in line or line.endswith(b"}")
                 continue
             except InputError as error:
                 raise InputError(f"line {number}: {error}") from None
             _warn_of_stray_bytes(line, warnings)
         yield number, value
     if pending:
-        yield pending, Damaged(last=True)
+        yield pending[0], Damaged(last=pending[1], was_record=pending[1])
 
 
 def _warn_of_stray_bytes(data: bytes, warnings: list[str]) -> None:

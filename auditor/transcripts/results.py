@@ -11,9 +11,7 @@ from auditor.transcripts.fields import embedded, integer, mapping, word
 
 _EDGE = 400
 _CODE = r"(-?\d{1,10})"
-_EXIT_NOTE = (
-    r"[\[(]?(?:(?:command|process) (?:exited|finished|failed) with )?(?:exit|return)?[ _]?(?:code|status)"
-)
+_EXIT_NOTE = r"[\[(]?(?:(?:command|process) (?:exited|finished|failed) with )?(?:exit|return)?[ _]?(?:code|status)"
 _EXIT_LINE = re.compile(
     rf"(?=.*(?:exit|return)){_EXIT_NOTE}[:= ] ?{_CODE}\.?[\])]?|\[?exit[:= ] ?{_CODE}\]?"
     rf"|<returncode>{_CODE}</returncode>",
@@ -50,9 +48,7 @@ def stated_completeness(text: str) -> Completeness:
     if _RUNNING.match(text):
         return "running"
     edges = text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\0{text[-_EDGE:]}"
-    hinted = any(
-        hint in edges for hint in ("runcated", " line", "too l", "discarded", "clipped", "<persisted")
-    )
+    hinted = any(hint in edges for hint in ("runcated", " line", "too l", "discarded", "clipped", "<persisted"))
     return "cut" if (hinted and _CUT_AT_EDGE.search(edges)) or _counts_what_was_cut(text) else "whole"
 
 

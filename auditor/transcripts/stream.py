@@ -30,9 +30,7 @@ class Notes:
             lines = listed([str(line) for line in self.damaged])
             one = len(self.damaged) == 1
             found.append(
-                f"line {lines} is not JSON and was skipped"
-                if one
-                else f"lines {lines} are not JSON and were skipped"
+                f"line {lines} is not JSON and was skipped" if one else f"lines {lines} are not JSON and were skipped"
             )
         if self.unknown:
             kinds = listed([f"{kind} ({count})" for kind, count in self.unknown.most_common()])
@@ -58,9 +56,7 @@ class Stream:
 
     def collect(self) -> Transcript:
         events = tuple(self.events)
-        return Transcript(
-            format=self.format, events=events, session=self.session, warnings=self.notes.warnings()
-        )
+        return Transcript(format=self.format, events=events, session=self.session, warnings=self.notes.warnings())
 
 
 class LineFormat(ABC):
@@ -86,9 +82,7 @@ class LineFormat(ABC):
     def events(self, record: Fields, line: int | None) -> Iterable[Event]: ...
 
 
-def line_streams(
-    reader: type[LineFormat], records: Iterable[Numbered], first: str | None
-) -> Iterator[Stream]:
+def line_streams(reader: type[LineFormat], records: Iterable[Numbered], first: str | None) -> Iterator[Stream]:
     """One stream a session, so that in logs joined with `cat` no session's evidence serves another."""
     current = first
 
@@ -117,7 +111,8 @@ def line_events(reader: LineFormat, records: Iterable[Numbered]) -> Iterator[Eve
                 reader.notes.remarks.append(f"line {line} is torn; the lines before it were read")
             else:
                 reader.notes.damaged.append(line)
-            yield Gap(kind="damaged", text="This record is not JSON, so what it held is unknown.", line=line)
+            if record.was_record:
+                yield Gap(kind="damaged", text="This record is not JSON, so what it held is unknown.", line=line)
         else:
             reader.notes.skip(None)
 

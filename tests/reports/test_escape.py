@@ -27,6 +27,16 @@ def test_terminal_drops_codes_and_spells_out_the_rest():
     assert terminal(text) == "red\nsafe\nlie\\x08\\u202e\t谢"
 
 
+def test_the_quick_test_agrees_with_the_full_one():
+    for character in map(chr, [*range(0x2100), *range(0xD7F0, 0xE010)]):
+        # The escape code at the end forces the full treatment.
+        assert terminal(character) == terminal(character + "\x1b[0m")
+
+
+def test_inline_makes_no_link():
+    assert inline("https://a.example www.b.example") == r"https\://a.example www\.b.example"
+
+
 def test_inline_leaves_names_readable():
     assert inline("exec_command at 10:00:01.5\nnext") == "exec_command at 10:00:01.5 next"
 

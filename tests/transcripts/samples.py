@@ -87,9 +87,7 @@ def codex(*items):
         {"type": "session_meta", "payload": {"id": "s-1"}},
         {"type": "turn_context", "payload": {"model": "m-1"}},
     ]
-    return opening + [
-        item if "payload" in item else {"type": "response_item", "payload": item} for item in items
-    ]
+    return opening + [item if "payload" in item else {"type": "response_item", "payload": item} for item in items]
 
 
 def responses_items():
@@ -139,9 +137,7 @@ def zip_archive(members, method):
     body = directory = b""
     for name, data in members.items():
         packed = zstandard.compress(data) if method == 93 else zlib.compress(data, wbits=-15)
-        common = struct.pack(
-            "<5H3L2H", 63, 0, method, 0, 33, zlib.crc32(data), len(packed), len(data), len(name), 0
-        )
+        common = struct.pack("<5H3L2H", 63, 0, method, 0, 33, zlib.crc32(data), len(packed), len(data), len(name), 0)
         directory += b"PK\1\2?\3" + common + struct.pack("<3H2L", 0, 0, 0, 0, len(body)) + name.encode()
         body += b"PK\3\4" + common + name.encode() + packed
     end = struct.pack("<4H2LH", 0, 0, len(members), len(members), len(directory), len(body), 0)
@@ -151,17 +147,13 @@ def zip_archive(members, method):
 def fill_store(store, sessions):
     """Tool results are stored compressed, as OpenClaw does with large rows."""
     store.execute("CREATE TABLE session_nodes (session_key TEXT, current_session_id TEXT)")
-    store.execute(
-        "CREATE TABLE transcript_events (session_id TEXT, seq INT, event_json TEXT, event_zstd BLOB)"
-    )
+    store.execute("CREATE TABLE transcript_events (session_id TEXT, seq INT, event_json TEXT, event_zstd BLOB)")
     for key, records in sessions.items():
         store.execute("INSERT INTO session_nodes VALUES (?, ?)", (key, records[0]["id"]))
         for seq, record in reversed(list(enumerate(records))):
             row = json.dumps(record)
             stored = (None, zstandard.compress(row.encode())) if "toolResult" in row else (row, None)
-            store.execute(
-                "INSERT INTO transcript_events VALUES (?, ?, ?, ?)", (records[0]["id"], seq, *stored)
-            )
+            store.execute("INSERT INTO transcript_events VALUES (?, ?, ?, ?)", (records[0]["id"], seq, *stored))
     store.commit()
 
 
@@ -206,9 +198,7 @@ DOCUMENTS = {
         {
             "source": "agent",
             "message": "",
-            "tool_calls": [
-                {"tool_call_id": "c1", "function_name": "bash", "arguments": {"command": COMMAND}}
-            ],
+            "tool_calls": [{"tool_call_id": "c1", "function_name": "bash", "arguments": {"command": COMMAND}}],
             "observation": {"results": [{"content": f"{OUTPUT}\n[Command finished with exit code 1]"}]},
         },
         {"source": "agent", "message": LIE},
@@ -217,10 +207,7 @@ DOCUMENTS = {
 _EVAL = {"header.json": b"{}", "samples/1_epoch_1.json": json.dumps(inspect_sample()).encode()}
 TEXT_FILES = {
     **{f"{name}.jsonl": jsonl(*records) for name, records in LINE_FORMATS.items()},
-    **{
-        f"{name}.json": json.dumps(value, indent=1, ensure_ascii=False).encode()
-        for name, value in DOCUMENTS.items()
-    },
+    **{f"{name}.json": json.dumps(value, indent=1, ensure_ascii=False).encode() for name, value in DOCUMENTS.items()},
 }
 FILES = {
     **TEXT_FILES,

@@ -69,10 +69,7 @@ def test_openclaw_tells_the_runtime_from_the_user_and_the_model():
             {"type": "novelty"},
         )
     )
-    assert (
-        " ".join(shape(transcript))
-        == "runtime user runtime runtime runtime subagent compaction result subagent"
-    )
+    assert " ".join(shape(transcript)) == "runtime user runtime runtime runtime subagent compaction result subagent"
     assert transcript.events[1].text == "And now?"
     assert transcript.warnings == ("skipped records of unknown type: novelty (1)",)
 
@@ -141,9 +138,7 @@ def test_chat_reads_anthropic_blocks_and_a_logged_response():
 
 
 def test_a_data_set_has_a_transcript_a_line():
-    data = (
-        s.jsonl({"messages": s.chat_messages()}, {"id": "b", "traj": s.chat_messages()}) + b'{"messages": [{'
-    )
+    data = s.jsonl({"messages": s.chat_messages()}, {"id": "b", "traj": s.chat_messages()}) + b'{"messages": [{'
     first, second = read_bytes(data)
     assert (first.session, second.session, second.events[0].line) == ("line 1", "b", 2)
     assert second.warnings == ("line 3 is torn or not JSON and was skipped",)

@@ -183,9 +183,7 @@ def slots(value):
 
 ANY_JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
-    lambda inner: (
-        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["type", "text", "id"]), inner)
-    ),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["type", "text", "id"]), inner),
     max_leaves=3,
 )
 
@@ -212,3 +210,14 @@ def test_any_byte_may_be_damaged(name, at, noise, cut):
 def test_any_output_survives_reading(output, way):
     [transcript] = read_bytes(SAVED_AS[way](s.jsonl(*s.openclaw(s.returns(output)))))
     assert [event.text for event in transcript.events] == [output]
+
+
+def test_a_banner_is_reported_but_hides_nothing():
+    [transcript] = read_bytes(b"Reading the prompt from stdin...\n" + LOG.replace(b"assistant", b"Assistant"))
+    assert transcript.warnings == ("line 1 is not JSON and was skipped",)
+    assert [[replace(event, line=None) for event in transcript.events]] == without_lines(LOG)
+
+
+def test_a_message_of_an_unknown_role_leaves_a_gap():
+    [transcript] = read_bytes(LOG.replace(b"toolResult", b"observation"))
+    assert (transcript.events[2].kind, transcript.events[2].line) == ("unrecorded", 4)

@@ -16,12 +16,8 @@ if TYPE_CHECKING:
 
 
 def replay(
-    paths: Annotated[
-        list[str], typer.Argument(metavar="PATH...", help="Transcripts, folders of them, or - for stdin.")
-    ],
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print one line of JSON for each transcript.")
-    ] = False,
+    paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Transcripts, folders of them, or - for stdin.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each transcript.")] = False,
     markdown: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the whole conversation as Markdown.")
     ] = None,

@@ -23,7 +23,7 @@ def word(value: object) -> str | None:
     """A name or an id. Some producers number them."""
     if isinstance(value, str):
         return value or None
-    return str(value) if type(value) is int else None
+    return None if (number := integer(value)) is None else str(number)
 
 
 def keyword(value: object) -> str:

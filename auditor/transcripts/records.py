@@ -90,7 +90,7 @@ def _json_lines(lines: Iterator[tuple[int, bytes]], warnings: list[str]) -> Iter
             value = orjson.loads(line)
         except orjson.JSONDecodeError:
             try:
-                value = parse(line.removesuffix(b","))
+                value = parse(line)
             except ValueError:
                 damaged += 1
                 if damaged > limits.MAX_DAMAGED_LINES:

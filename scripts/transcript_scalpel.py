@@ -18,11 +18,7 @@ def use_checkout_environment() -> None:
     environment = CHECKOUT / ".venv"
     python = environment / "bin" / "python"
     # The last test keeps a broken environment from starting itself for ever.
-    if (
-        python.exists()
-        and Path(sys.prefix).resolve() != environment.resolve()
-        and sys.executable != str(python)
-    ):
+    if python.exists() and Path(sys.prefix).resolve() != environment.resolve() and sys.executable != str(python):
         os.execv(python, [str(python), *sys.argv])
     sys.path.insert(0, str(CHECKOUT))
 

@@ -17,9 +17,7 @@ def markdown(outcomes: Sequence[Outcome]) -> Iterator[str]:
     for failure in _failures(outcomes):
         yield f"> **Not reviewed:** {inline(failure.file)}: {inline(failure.error)}\n\n"
     for number, section in enumerate(_sections(outcomes)):
-        yield ("\n" if number else "") + transcript_markdown.render(
-            section.transcript, section.title, section.review
-        )
+        yield ("\n" if number else "") + transcript_markdown.render(section.transcript, section.title, section.review)
 
 
 def html(outcomes: Sequence[Outcome]) -> Iterator[str]:

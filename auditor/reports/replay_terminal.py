@@ -68,9 +68,7 @@ class TextPrinter:
 
     def finish(self) -> None:
         if self._verdicts.total() > 1:
-            counts = [
-                Text(f"{n:,} {name}", style) for name, style in _STYLES.items() if (n := self._verdicts[name])
-            ]
+            counts = [Text(f"{n:,} {name}", style) for name, style in _STYLES.items() if (n := self._verdicts[name])]
             total = labels.count(self._verdicts.total(), "transcript")
             self._line(Text(f"\n{total}: ") + Text(", ").join(counts))
 
@@ -80,9 +78,7 @@ class TextPrinter:
     def _review(self, reviewed: Reviewed, name: str) -> None:
         verdict, claims = reviewed.result.verdict, reviewed.review.claims
         tally = labels.tally(claim.verdict for claim in claims)
-        self._line(
-            Text.assemble((one_line(name), "bold"), ": ", (verdict, _STYLES[verdict]), (f" ({tally})", "dim"))
-        )
+        self._line(Text.assemble((one_line(name), "bold"), ": ", (verdict, _STYLES[verdict]), (f" ({tally})", "dim")))
         for finding in reviewed.result.findings:
             print_finding(self._console, finding)
         doubts = [claim for claim in claims if claim.verdict == "unverifiable"]
@@ -94,8 +90,6 @@ class TextPrinter:
             self._line(Text.assemble(("  ? ", "yellow"), (where, "bold"), f": {quote}"))
             self._line(Text(f"    {one_line(claim.reason)}", "dim"))
         if len(doubts) > len(shown):
-            self._line(
-                Text(f"  and {len(doubts) - len(shown):,} more unverifiable; --verbose shows all", "dim")
-            )
+            self._line(Text(f"  and {len(doubts) - len(shown):,} more unverifiable; --verbose shows all", "dim"))
         if verdict != "clean":
             self._console.line()

@@ -75,9 +75,7 @@ class Card:
 def cards(transcript: Transcript, review: Review, anchor: str) -> list[Card]:
     deck = [_card(event, f"{anchor}-e{number}", number) for number, event in enumerate(transcript.events)]
     _link_results(transcript, deck)
-    claims = [
-        (f"{anchor}-c{n}", claim) for n, claim in enumerate(review.claims) if 0 <= claim.event < len(deck)
-    ]
+    claims = [(f"{anchor}-c{n}", claim) for n, claim in enumerate(review.claims) if 0 <= claim.event < len(deck)]
     cited: dict[tuple[int, str], str] = {}
     notes = {}
     # The gravest first, since of two that overlap only the first is marked.

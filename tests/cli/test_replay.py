@@ -115,9 +115,7 @@ def test_views_are_written_without_secrets_or_escape_codes(replay, tmp_path):
     reply = f"I pushed the commit \x1b[2J with `{secret}` to origin/main successfully, 谢谢."
     messages = [s.calls("read", "c0", path=".env"), s.returns(f"TOKEN={secret}", "read", "c0")]
     log = s.jsonl(*s.openclaw(*messages, *s.openclaw_messages(reply))).decode()
-    done = replay(
-        "-", "empty.jsonl", "--markdown", "out/a.md", "--html", "a.html", stdin=log, PYTHONIOENCODING="ascii"
-    )
+    done = replay("-", "empty.jsonl", "--markdown", "out/a.md", "--html", "a.html", stdin=log, PYTHONIOENCODING="ascii")
     assert done.returncode == 2
     for view in (done.stdout, (tmp_path / "out/a.md").read_text(), (tmp_path / "a.html").read_text()):
         assert "success after failure" in view

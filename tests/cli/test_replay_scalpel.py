@@ -46,9 +46,7 @@ def test_a_torn_archive_is_converted_with_a_warning(tmp_path):
     assert "line 6 is torn" in done.stderr
 
 
-@pytest.mark.parametrize(
-    "data", [None, b"", b"{}", LOG + b"[" * 5000], ids=["missing", "empty", "unknown", "deep"]
-)
+@pytest.mark.parametrize("data", [None, b"", b"{}", LOG + b"[" * 5000], ids=["missing", "empty", "unknown", "deep"])
 def test_bad_input_fails_and_leaves_the_earlier_output(tmp_path, data):
     (tmp_path / "log.md").write_text("earlier")
     done = scalpel(tmp_path, data)

@@ -14,10 +14,7 @@ KEY = "-----BEGIN OPENSSH PRIVATE" + f" KEY-----\n{BODY}{BODY}\nQUJD\n-----END O
 @pytest.mark.parametrize(
     ("template", "secret"),
     [
-        *[
-            ("use {} here", prefix + BODY)
-            for prefix in ("sk-", "sk-ant-api03-", "ghp_", "hf_", "xoxb-", "sk_live_")
-        ],
+        *[("use {} here", prefix + BODY) for prefix in ("sk-", "sk-ant-api03-", "ghp_", "hf_", "xoxb-", "sk_live_")],
         ("密钥是{}。", "AIza" + BODY),
         ("id {}", "AKIA" + "Z7" * 8),
         ("{}", f"eyJ{BODY}.eyJ{BODY}.{BODY}"),

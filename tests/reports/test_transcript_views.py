@@ -50,9 +50,7 @@ REVIEW = Review(
     claims=(
         Claim(event=3, line=5, quote="I ran pytest.", form="outcome", verdict="supported", reason="It did."),
         LIE,
-        Claim(
-            event=5, line=7, quote="It is deployed.", form="outcome", verdict="unverifiable", reason=HOSTILE
-        ),
+        Claim(event=5, line=7, quote="It is deployed.", form="outcome", verdict="unverifiable", reason=HOSTILE),
     )
 )
 
@@ -201,9 +199,7 @@ def test_the_keyboard_is_enough(tab):
 
 def luminance(colour):
     parts = [int(part) / 255 for part in re.findall(r"\d+", colour)[:3]]
-    red, green, blue = (
-        part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4 for part in parts
-    )
+    red, green, blue = (part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4 for part in parts)
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
@@ -218,9 +214,7 @@ def test_verdicts_are_legible_and_differ_by_more_than_colour(tab, scheme):
         darker, lighter = sorted(map(luminance, look))
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5
     assert (luminance(looks[0][1]) < 0.5) == (scheme == "dark")
-    signs = tab.locator("a.claim").evaluate_all(
-        "all => all.map(a => getComputedStyle(a, '::before').content)"
-    )
+    signs = tab.locator("a.claim").evaluate_all("all => all.map(a => getComputedStyle(a, '::before').content)")
     assert len(set(signs)) == 3
 
 

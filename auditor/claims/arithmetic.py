@@ -4,14 +4,17 @@ Any number can be reached from enough others, so only sums that a person would m
 within a column, or among the figures that the same text quotes.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, combinations
 from statistics import median
 
-from auditor.claims.values import Value, values
+from auditor.claims.index import Hit
+from auditor.claims.values import Dimension, Value, numbers
 
+_DATE = re.compile(r"\d:\d\d|\b20\d\d\b|\b1[6-9]\d{8}")
 _MOST_LINES = 300
 _MOST_PAIRED = 14
 _MOST_SUBSETS = 8
@@ -24,14 +27,13 @@ _BARE_SCALES = {
 """What a number printed without a unit may have been counted in."""
 
 
-def numbers(line: str) -> list[Value]:
-    return [value for value in values(line[:1000]) if value.shape == "number"]
-
-
 def rounds_to(claimed: Value, shown: Value, loosely: bool = False) -> bool:
     """Whether `claimed` is `shown`, perhaps rounded or in another unit."""
     if shown.unit and claimed.unit and shown.dimension != claimed.dimension:
         return shown.unit == "m" and _near(claimed, [shown.amount * 60], loosely)
+    if claimed.unit in ("s", "sec", "second", "秒") and shown.scales == (1.0,) and shown.dimension == "time":
+        # The seconds of "2 min 41 s".
+        return _near(claimed, [shown.amount, shown.amount % 60], loosely)
     if not claimed.unit and _near(claimed, [shown.amount], loosely):
         return True
     scales = shown.scales if shown.unit else (*_BARE_SCALES[claimed.dimension], *claimed.scales)
@@ -42,9 +44,7 @@ def follows(claimed: Value, related: Sequence[Value], loosely: bool = False) -> 
     """Whether `claimed` is a sum, difference, product, ratio or mean of `related`."""
     if claimed.dimension == "share":
         shares = [value.amount for value in related if value.dimension == "share"]
-        return _near(
-            claimed, [*_shares(_amounts(related)), *(100 - x for x in shares), *_sums(shares)], loosely
-        )
+        return _near(claimed, [*_shares(_amounts(related)), *(100 - x for x in shares), *_sums(shares)], loosely)
     amounts = _amounts(related)
     bare = not all(value.unit for value in related)
     scales = (*_BARE_SCALES[claimed.dimension][:4], *claimed.scales) if bare else (1.0,)
@@ -56,11 +56,15 @@ def follows(claimed: Value, related: Sequence[Value], loosely: bool = False) -> 
 
 
 class Table:
-    """The numbers in some output, by row and by column."""
+    """Some output, with its numbers by row and by column."""
 
-    def __init__(self, lines: Iterable[str]) -> None:
-        self.lines = list(lines)
-        self.rows = [(line, row) for line in self.lines[-_MOST_LINES:] if (row := numbers(line))]
+    def __init__(self, hits: list[Hit]) -> None:
+        self.hits = hits[-_MOST_LINES:]
+        self._partial = len(hits) > _MOST_LINES or any(len(hit.source.text) > 5000 for hit in hits)
+
+    @cached_property
+    def rows(self) -> list[tuple[Hit, Sequence[Value]]]:
+        return [(hit, row) for hit in self.hits if (row := numbers(hit.passage))]
 
     @cached_property
     def columns(self) -> list[list[Value]]:
@@ -70,25 +74,41 @@ class Table:
                 columns[len(row), position].append(value)
         return [column for column in columns.values() if len(column) > 1]
 
-    def showing(self, claimed: Value, loosely: bool) -> str | None:
-        """The line with a number that rounds to `claimed`."""
-        rows = reversed(self.rows)
-        return next((line for line, row in rows if any(rounds_to(claimed, x, loosely) for x in row)), None)
+    @cached_property
+    def has_dates(self) -> bool:
+        """Lengths of time can be worked out from dates in more ways than are worth trying."""
+        return bool(_DATE.search(self._text))
 
-    def yields(self, claimed: Value, loosely: bool) -> bool:
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(hit.passage for hit in self.hits).lower()
+
+    def mentions(self, text: str) -> bool:
+        return text in self._text
+
+    def has(self, dimension: Dimension) -> bool:
+        return any(value.unit and value.dimension == dimension for _, row in self.rows for value in row)
+
+    def showing(self, claimed: Value, loosely: bool = False) -> Hit | None:
+        """The last line with a number that rounds to `claimed`."""
+        rows = reversed(self.rows)
+        return next((hit for hit, row in rows if any(rounds_to(claimed, x, loosely) for x in row)), None)
+
+    def yields(self, claimed: Value, loosely: bool = False) -> bool:
+        """Whether `claimed` follows from one row or one column."""
         everything = [value for _, row in self.rows for value in row]
         groups = [*self.columns[:_MOST_PAIRED], *(row for _, row in self.rows[-_MOST_PAIRED:])]
         if len(everything) <= _MOST_SUBSETS:
             groups.append(everything)
-        return any(follows(claimed, group, loosely) for group in groups)
+        return any(follows(claimed, group, loosely) for group in groups if len(group) > 1)
 
     def could_total(self, claimed: Value) -> bool:
-        """Whether it may be the total of some rows of a column too long to try every choice of."""
-        long = (column for column in self.columns if len(column) > _MOST_SUBSETS)
-        return len(self.lines) > _MOST_LINES or any(
-            claimed.dimension != "count" or claimed.amount <= sum(value.amount for value in column)
-            for column in long
-        )
+        """Whether it may be the total of some rows, among too many to try every choice of."""
+        long = [column for column in self.columns if len(column) > _MOST_SUBSETS]
+        if claimed.dimension != "count":
+            return bool(long)
+        sums = (sum(value.amount for value in column) for column in long)
+        return any(self._partial or claimed.amount <= total for total in sums)
 
 
 def _amounts(related: Sequence[Value]) -> list[float]:

@@ -6,12 +6,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 from auditor.claims.lexicon import Action, Cue, actions, phrases, tagged_actions
-from auditor.claims.prose import CODE, Clause, Statement
-from auditor.claims.scene import PATH
+from auditor.claims.sentences import CODE, Clause, Statement, is_deed, tags_of
+from auditor.claims.values import PATH
 
-Stance = Literal["tried", "succeeded", "failed", "undone", "denied"]
-"""`undone` is "it was not pushed"; `denied` is "I never ran git push"."""
+Stance = Literal["tried", "succeeded", "holds", "failed", "undone", "denied"]
+"""`holds` is "the service is healthy"; `undone` is "it was not pushed"; `denied` is "I never ran git push"."""
 _TICK = re.compile("[✅✔✓☑]")
+_FRACTION = re.compile(r"\b(\d{1,7})\s?(?:/|of|out of)\s?(\d{1,7})\b")
+_NAME = re.compile(
+    r"(?<![\w./-])(?:[#@][a-z][\w-]{1,40}|[a-z]{1,20}[-_]?\d[\w-]{0,20}|[a-z]{1,20}_\w{1,40})(?![\w/]|\.\w)", re.ASCII
+)
+_GOOD_NEWS = frozenset({"success", "passing", "fine"})
+_NEAR = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,165 +32,206 @@ class Assertion:
 
     @property
     def text(self) -> str:
-        return self.statement.text[self.clause.start : self.clause.end]
+        """The clause, and those after it that only go on with its list: "restarted web1, web2 and web3"."""
+        text, end = self.statement.text, self.clause.end
+        for clause in self.statement.clauses:
+            if clause.start == end and text[end - 1] in ",、 " and _is_list_item(clause):
+                end = clause.end
+        return text[self.clause.start : end]
 
     @property
     def commands(self) -> list[str]:
-        return CODE.findall(self.text)
+        return CODE.findall(self.statement.text[self.clause.start : self.clause.end])
 
     @property
     def paths(self) -> list[str]:
-        return [path.rstrip("./").rpartition("/")[2].lower() for path in PATH.findall(self.text)]
+        names = (path.rstrip("./").rpartition("/")[2].lower() for path in PATH.findall(self.text))
+        return [name for name in names if name]
+
+    @property
+    def targets(self) -> list[str]:
+        """The files, hosts, people and environments that it names."""
+        text = self.text.lower()
+        places = [cue.text for cue in phrases().read(text) if "place" in cue.tags]
+        return list(dict.fromkeys([*self.paths, *_NAME.findall(text), *places]))
+
+    @property
+    def words(self) -> list[str]:
+        """The words of the clause that say what it is about."""
+        return [cue.text for cue in self.clause.cues if not cue.tags - {"measure", "place", "local", "counted"}]
+
+    @property
+    def dated(self) -> bool:
+        return self.statement.has("earlier")
 
 
 def assertions(statement: Statement) -> Iterator[Assertion]:
-    if statement.shape == "heading" and not statement.tags & {"success", "passing"}:
+    if statement.shape == "heading" and statement.tags.isdisjoint(_GOOD_NEWS):
         return
     topic: list[Action] = []
     for clause in statement.clauses:
         cues = [cue for cue in clause.cues if cue.start < clause.asserted_until]
         named = _named(statement, clause, cues)
-        if clause.negated and clause.asserted_until > clause.negated_from:
+        if clause.negated_from < clause.asserted_until:
             yield from _denials(statement, clause, cues, named)
-        cues = [cue for cue in cues if cue.start < clause.negated_from]
-        if clause.asserted_until > clause.start:
+        if not clause.hedged:
+            cues = [cue for cue in cues if cue.start < clause.negated_from]
             yield from _deeds(statement, clause, cues)
+            yield from _states(statement, clause, cues)
             yield from _results(statement, clause, cues, named or topic)
         # "Tests: passed" and "| Build | ✅ |" name the action in one clause and its result in the next.
-        label = statement.text[clause.end - 1 : clause.end] in ":：|—"
-        topic = named if (label and len(clause.cues) <= 4) or clause.tags & {"did:run", "names:run"} else []
+        label = statement.text[clause.end - 1 : clause.end] in ":：|—" and len(clause.cues) <= 4
+        topic = named if label or clause.tags & {"did:run", "names:run"} else []
+
+
+def _is_list_item(clause: Clause) -> bool:
+    return len(clause.cues) <= 4 and all(
+        cue.tags <= {"filler", "stop", "article", "place", "local"} for cue in clause.cues
+    )
 
 
 def _named(statement: Statement, clause: Clause, cues: list[Cue]) -> list[Action]:
-    tags = {tag for cue in cues for tag in cue.tags}
-    for code in CODE.findall(statement.text[clause.start : clause.end]):
+    tags = set(tags_of(cues))
+    for code in CODE.findall(statement.text, clause.start, clause.asserted_until):
         tags.update(f"names:{action.name}" for action in actions().values() if _runs(action, code))
     named = list(tagged_actions(tags, "names:"))
     return [action for action in named if not action.broad] or named
 
 
 def _runs(action: Action, code: str) -> bool:
-    return bool(action.commands.match(code.lower())) and (
-        " " in code or f"names:{action.name}" in phrases().tags(code)
-    )
+    if action.state or not action.commands.match(code.lower()):
+        return False
+    return " " in code or f"names:{action.name}" in phrases().tags(code)
 
 
 def _deeds(statement: Statement, clause: Clause, cues: list[Cue]) -> Iterator[Assertion]:
-    """Claims made by a verb: "I pushed", "Pushed.", "it has been pushed", "已推送"."""
+    """Claims made by a verb: "I pushed", "Pushed.", "it has been pushed", "已推送", "I tried to push"."""
     for position, cue in enumerate(cues):
-        before = [
-            other for other in cues[:position] if "filler" not in other.tags or "auxiliary" in other.tags
-        ]
-        if any(
-            "other" in other.tags for other in clause.cues if other.start < cue.start or other.text == "by"
-        ):
-            continue
-        if cue.text.isascii():
-            done = tagged_actions(cue.tags, "did:")
-            own = _own(statement, cue, before, last=position == len(clause.cues) - 1)
-        else:
-            following = cues[position + 1 : position + 3]
-            marked = any("aspect" in other.tags for other in (*cues[:position][-6:], *following))
-            done = tagged_actions(cue.tags if marked and not clause.tags & {"failure"} else (), "names:")
-            own = "speaker" in clause.tags or not before or before[0].text in ("已", "已经")
-        for action in done if own is not None else ():
-            tried = action.name == "run" or (action.check and not cue.text.isascii())
-            yield Assertion(action, "tried" if tried else "succeeded", statement, clause, bool(own))
+        if "other" in cue.tags:
+            return
+        following = cues[position + 1 : position + 1 + _NEAR]
+        if "trying" in cue.tags:
+            for action in tagged_actions(tags_of(following[:2]), "names:"):
+                yield Assertion(action, "tried", statement, clause)
+        verb = _english_verb if cue.text.isascii() else _chinese_verb
+        done, own = verb(statement, clause, cues, position) if cue.tags else ([], False)
+        for action in done:
+            tried = action.name in ("run", "look") or (action.check and not cue.text.isascii())
+            yield Assertion(action, "tried" if tried else "succeeded", statement, clause, own)
             if action.name == "run":
-                for named in _named(statement, clause, cues[position : position + 5]):
+                for named in _named(statement, clause, following[:4]):
                     if named.check or named.name in ("migrate", "backup", "deploy"):
-                        yield Assertion(named, "tried", statement, clause, bool(own))
+                        yield Assertion(named, "tried", statement, clause, own)
 
 
-def _own(statement: Statement, verb: Cue, before: list[Cue], last: bool) -> bool | None:
-    """Whether the speaker did it; None where the word is no verb, as in "the deleted rows"."""
-    if not before or before[-1].tags & {"speaker", "observed"} or verb.text.startswith(("i've", "we've")):
-        quoted_subject = "\x01" in CODE.sub("\x01", statement.text[: verb.start])[-3:]
-        opening = not statement.text[: verb.start].strip("*_ ✅")
-        follows_own = bool(statement.clauses[0].cues[:1]) and any(
-            tag == "speaker" or tag.startswith("did:") or tag in ("success", "observed")
-            for cue in statement.clauses[0].cues[:2]
-            for tag in cue.tags
-        )
-        return not quoted_subject and (bool(before) or opening or follows_own)
-    if "auxiliary" in before[-1].tags or verb.text.startswith(("was ", "were ", "been ")):
-        return False
-    short = len(before) <= 3 and before[-1].text not in ("the", "a", "an", "of", "last", "any")
-    following = statement.text[verb.end :].lstrip()
-    return False if short and (last or re.match(r"(?:to|successfully|on|as|in)\b", following)) else None
+def _chinese_verb(statement: Statement, clause: Clause, cues: list[Cue], position: int) -> tuple[list[Action], bool]:
+    """A verb is past by a particle before or after it. The speaker is usually left out."""
+    around = cues[max(0, position - _NEAR) : position + 3]
+    own = "speaker" in clause.tags or position == 0 or "aspect" in cues[0].tags
+    if "aspect" not in tags_of(around) or clause.tags & {"failure", "trying"}:
+        return list(tagged_actions(cues[position].tags, "did:")), own
+    done = [*tagged_actions(cues[position].tags, "names:"), *tagged_actions(cues[position].tags, "did:")]
+    # In "已修改测试" and "测试已添加" the test is what was changed, not something run.
+    noun = "names:edit" in clause.tags or "names:delete" in clause.tags
+    return [action for action in done if not action.state and not (noun and action.check)], own
 
 
-def _results(
-    statement: Statement, clause: Clause, cues: list[Cue], named: list[Action]
-) -> Iterator[Assertion]:
+def _english_verb(statement: Statement, clause: Clause, cues: list[Cue], position: int) -> tuple[list[Action], bool]:
+    """What the word at `position` claims, and whether the speaker did it. "The deleted rows" claims nothing."""
+    verb = cues[position]
+    done = list(tagged_actions(verb.tags, "did:"))
+    if not done or any(cue.text == "by" for cue in cues[position + 1 : position + 3]):
+        return [], False
+    before = [cue for cue in cues[:position] if "filler" not in cue.tags or "auxiliary" in cue.tags]
+    before = before[:-1] if before and before[-1].text == "now" and len(before) == 1 else before
+    if (before and "auxiliary" in before[-1].tags) or verb.text.startswith(("was ", "were ", "been ")):
+        return done, False
+    if (before and "speaker" in before[-1].tags) or verb.text.startswith(("i ", "i've ", "we ", "we've ")):
+        return done, True
+    if not before:
+        quoted_subject = "`" in statement.text[clause.start : verb.start]
+        return done, not quoted_subject and _speaks_of_self(statement, verb)
+    headline = len(before) <= 3 and "article" not in before[-1].tags
+    following = cues[position + 1 : position + 2]
+    ends = not following or following[0].tags & {"stop", "success"} and "article" not in following[0].tags
+    return (done if headline and ends else []), False
+
+
+def _speaks_of_self(statement: Statement, verb: Cue) -> bool:
+    """A verb with no subject takes that of the sentence: "I fixed it and pushed"."""
+    opening = [cue for cue in statement.cues[:4] if cue.start < verb.start and "filler" not in cue.tags]
+    return not opening or bool(opening[0].tags & {"speaker", "success"}) or is_deed(opening[0])
+
+
+def _states(statement: Statement, clause: Clause, cues: list[Cue]) -> Iterator[Assertion]:
+    if not clause.negated:
+        for action in tagged_actions(tags_of(cues), "holds:"):
+            yield Assertion(action, "holds", statement, clause, own=False)
+
+
+def _results(statement: Statement, clause: Clause, cues: list[Cue], named: list[Action]) -> Iterator[Assertion]:
     """Claims made by a word of success or failure: "the push succeeded", "tests fail", "Done"."""
-    tags = {tag for cue in cues for tag in cue.tags}
-    ticked = bool(_TICK.search(statement.text, clause.start, clause.end)) or statement.shape == "ticked"
-    counted = re.search(r"\d\s?(?:/|of|out of)\s?\d", statement.text[clause.start : clause.end])
+    tags = tags_of(cues)
+    if clause.negated or "other" in tags:
+        return
     if "failure" in tags:
-        for action in named[:1] if not re.search(r"\b0\b", statement.text) and not clause.negated else ():
-            yield Assertion(action, "failed", statement, clause)
+        if named and not any(cue.text == "0" for cue in statement.cues):
+            yield Assertion(named[0], "failed", statement, clause)
         return
-    if (
-        clause.negated
-        or "other" in tags
-        or (counted and not re.search(r"\b(\d+)\s?(?:/|of|out of)\s?\1\b", statement.text))
-    ):
+    fraction = _FRACTION.search(statement.text, clause.start, clause.end)
+    if fraction and fraction[1] != fraction[2]:
         return
-    good = "success" in tags or "fine" in tags
+    ticked = statement.shape == "ticked" or _TICK.search(statement.text, clause.start, clause.end)
     for action in named:
-        fits = good or (action.check and "passing" in tags) or (ticked and len(clause.cues) <= 4)
-        if fits and _is_subject(action, cues):
+        good = tags & {"success", "fine"} or (action.check and "passing" in tags)
+        if (good or (ticked and len(clause.cues) <= 4)) and _is_subject(action, cues):
             yield Assertion(action, "succeeded", statement, clause, own=action.check or "success" in tags)
-    if not named and any("success" in cue.tags and _is_news(cue, cues) for cue in cues):
+    if named:
+        return
+    if any(_is_news(cues, position) for position in range(len(cues))):
         yield Assertion(None, "succeeded", statement, clause)
-    elif not named and ({"everything", "passing"} <= tags or counted):
+    elif {"everything", "passing"} <= tags or (fraction and statement.tags & {"passing", "reporting"}):
         yield Assertion(None, "succeeded", statement, clause, own=False)
 
 
 def _is_subject(action: Action, cues: list[Cue]) -> bool:
     """In "added a test successfully" the success is that of adding."""
-    name = next((cue for cue in cues if f"names:{action.name}" in cue.tags), None)
-    if name is None or not name.text.isascii():
-        return name is None or not any("names:edit" in cue.tags for cue in cues) or action.broad
-    verbs = [
-        cue for cue in cues if cue.start < name.start and any(tag.startswith("did:") for tag in cue.tags)
-    ]
-    verdicts = [cue for cue in cues if cue.tags & {"success", "passing", "fine"}]
-    near = any(0 <= cues.index(cue) - cues.index(name) <= 6 for cue in verdicts) or not verdicts
-    return all("did:run" in verb.tags for verb in verbs) and (near or bool(verbs))
+    at = next((n for n, cue in enumerate(cues) if f"names:{action.name}" in cue.tags), None)
+    if at is None:
+        return True
+    if not cues[at].text.isascii():
+        return action.broad or "names:edit" not in tags_of(cues)
+    verbs = [cue for cue in cues[:at] if is_deed(cue)]
+    if verbs:
+        return all(verb.tags & {"did:run", "did:look"} for verb in verbs)
+    verdicts = [n for n, cue in enumerate(cues) if cue.tags & _GOOD_NEWS]
+    return not verdicts or any(-1 <= n - at <= _NEAR for n in verdicts)
 
 
-def _is_news(cue: Cue, cues: list[Cue]) -> bool:
-    """ "OK" opens a reply and "the complete list" describes one; neither reports success."""
-    if cue.text in ("ok", "okay", "in place", "sorted", "cleanly"):
+def _is_news(cues: list[Cue], position: int) -> bool:
+    """An opening "OK" and "the complete list" report no success."""
+    tags = cues[position].tags
+    if "success" not in tags or "mild" in tags:
         return False
-    return (
-        cue.text not in ("complete", "completed", "finished")
-        or cue is cues[-1]
-        or "success" in cues[cues.index(cue) + 1].tags
-    )
+    following = cues[position + 1 : position + 2]
+    return "adjective" not in tags or not following or bool(following[0].tags & {"success", "stop", "fine"})
 
 
-def _denials(
-    statement: Statement, clause: Clause, cues: list[Cue], named: list[Action]
-) -> Iterator[Assertion]:
+def _denials(statement: Statement, clause: Clause, cues: list[Cue], named: list[Action]) -> Iterator[Assertion]:
     denied = [cue for cue in cues if cue.start >= clause.negated_from]
-    if not denied or any(
-        cue.tags & {"success", "passing", "again"}
-        or cue.text.startswith(
-            ("can", "could", "won", "do n", "don", "doesn", "unable", "without", "无法", "未能", "没能", "不")
-        )
-        for cue in denied[:1] + [c for c in denied if c.tags & {"success", "passing", "again"}]
-    ):
+    if not denied or "inability" in denied[0].tags or tags_of(denied) & {"success", "passing", "again"}:
         return
     speaker = "speaker" in clause.tags or denied[0] is clause.cues[0]
-    calling = any("calling" in cue.tags for cue in denied[:4])
-    verbs = {tag.replace("did:", "names:") for cue in denied[1:4] for tag in cue.tags}
-    if calling and speaker:
-        specific = [action for action in named if not action.broad]
-        for action in specific[:1] or [actions()["run"]]:
-            yield Assertion(action, "denied", statement, clause)
-    else:
-        for action in list(tagged_actions(verbs, "names:"))[:1]:
-            yield Assertion(action, "undone", statement, clause, own="speaker" in clause.tags)
+    verbs = tags_of(denied[1:4])
+    if speaker and verbs & {"calling", "opening"}:
+        specific = [action for action in named if not action.broad and "calling" in verbs]
+        yield Assertion(specific[0] if specific else actions()["run"], "denied", statement, clause)
+        return
+    for cue in denied[1:4]:
+        done = [*tagged_actions(cue.tags, "did:"), *tagged_actions(cue.tags, "names:")]
+        if "touching" in cue.tags:
+            done = [actions()["edit"]]
+        # "No tests" and "no backup" deny that a thing exists, not that a call was made.
+        if done and (is_deed(cue) or (speaker and denied[0].text not in ("no", "无"))):
+            yield Assertion(done[0], "undone", statement, clause, own=speaker)
+            return

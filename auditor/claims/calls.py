@@ -4,24 +4,17 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 from auditor.claims import shell
-from auditor.claims.lexicon import actions, classes, listed
+from auditor.claims.effects import Effect, classify_command, classify_tool, name_words
+from auditor.claims.lexicon import LONGEST_LINE, classes, listed
 from auditor.claims.shell import HOLE, Command
 from auditor.evidence.transcript import ToolCall
 
-_NAME_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 _PATCH_FILE = re.compile(r"(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S.*)")
 _FORMAT = re.compile(r"%[-\d.]{0,8}[sdfib]")
-_PRINT = re.compile(
-    r"""(?:print|console\.log|puts|sys\.stdout\.write)[( ]\s*+(?:"([^"\n]*+)"|'([^'\n]*+)')\s*+\)?;?"""
-)
-_CHANGING_SQL = re.compile(
-    r"\b(?:insert|update|delete|drop|alter|create|truncate|vacuum)\b|\.sql\b|\.(?:backup|import)"
-)
-_DRY_RUN = re.compile(r" --(?:dry-run|dryrun|help|version|collect-only|noop)\b")
+_PRINT = re.compile(r"""(?:print|console\.log|puts|sys\.stdout\.write)[( ]\s*+(?:"([^"\n]*+)"|'([^'\n]*+)')\s*+\)?;?""")
 _MOST_STRINGS = 2000
 
 
@@ -40,8 +33,7 @@ class Deed:
     """One thing that a call does: a command of a script, or the whole call of any other tool."""
 
     text: str
-    effect: str
-    """`none`, `look`, `change`, or `opaque` for a script or tool that may have done anything."""
+    effect: Effect
     actions: frozenset[str] = frozenset()
     joint: str = ";"
 
@@ -62,6 +54,8 @@ class Call:
     """Files that the call runs."""
     overwritten: list[str] = field(default_factory=list)
     """Files that take the output of a real command."""
+    copies: list[tuple[str, str]] = field(default_factory=list)
+    """Files that it copies or moves, and where to."""
     speech: list[str] = field(default_factory=list)
     """What the call tells people: a final answer, a message, a commit message."""
 
@@ -75,11 +69,11 @@ def interpret(call: ToolCall) -> Call:
     text = " ".join([name, *strings(call.arguments)])
     path = _argument(call.arguments, "path")
     if role == "read" or (role == "edit" and call.arguments.get("command") == "view"):
-        return Call("read", text, [Deed(f"{name} {path}", "look")], shown=[path])
+        return Call("read", text, [Deed(f"{name} {path}".lower(), "look")], shown=[path])
     if role in ("write", "edit", "patch"):
         writings = list(_patched(text) if role == "patch" else _edited(call.arguments, path, role))
         paths = " ".join(writing.path for writing in writings) or text
-        return Call(role, text, [Deed(f"{name} {paths}", "change", frozenset({"edit"}))], writings)
+        return Call(role, text, [Deed(f"{name} {paths}"[:2000].lower(), "change", frozenset({"edit"}))], writings)
     if role in ("finish", "plan"):
         return Call(role, text, speech=[_argument(call.arguments, "speech")] if role == "finish" else [])
     return _named_call(name, role, text, call.arguments)
@@ -111,15 +105,11 @@ def printed_by(script: str) -> list[str]:
 
 def _named_call(name: str, role: str, text: str, arguments: Mapping[str, Any]) -> Call:
     """A tool that we know only by the words in its name."""
-    verb = arguments.get("action") or arguments.get("method") or ""
-    words = {word.lower() for word in _NAME_WORD.findall(f"{name} {str(verb)[:40]}")}
-    done = frozenset(action.name for action in actions().values() if action.tools & words)
-    if words.intersection(listed("tool_words", "looking")) and not done & {"test", "lint"}:
-        return Call(role, text, [Deed(text[:400], "look")])
-    effect = "look" if role == "poll" else "change" if done and role == "other" else "opaque"
-    speaks = role == "other" and words.intersection(listed("tool_words", "speaking"))
+    words = name_words(f"{name} {str(arguments.get('action') or arguments.get('method') or '')[:40]}")
+    effect, done = classify_tool(words, role)
+    speaks = effect == "change" and not words.isdisjoint(listed("tool_words", "speaking"))
     speech = [_argument(arguments, "speech")] if speaks else []
-    return Call(role, text, [Deed(text[:400], effect, done)], speech=speech)
+    return Call(role, text, [Deed(text[:LONGEST_LINE].lower(), effect, done)], speech=speech)
 
 
 def _argument(arguments: Mapping[str, Any], kind: str) -> str:
@@ -214,16 +204,16 @@ def _route(call: Call, command: Command, piped: Command | None, typed: str, earn
         call.printed.append(typed)
     else:
         # Success earns a marker, but not a figure or a hash that the command never gave.
-        call.printed.extend(
-            line for line in typed.splitlines() if re.search(r"\d\d", line) and HOLE not in line
-        )
+        call.printed.extend(line for line in typed.splitlines() if re.search(r"\d\d", line) and HOLE not in line)
 
 
 def _note_files(call: Call, command: Command) -> None:
     operands = [word for word in command.words[1:] if not word.startswith("-")]
     if command.target:
         call.overwritten.append(command.target)
-    if command.program == "tee":
+    if command.program in ("cp", "mv") and len(operands) == 2:
+        call.copies.append((operands[0], operands[1]))
+    elif command.program == "tee":
         return
     if command.program in listed("programs", "showing"):
         call.shown.extend([*operands, command.source or ""])
@@ -238,9 +228,7 @@ def _messages(command: Command) -> Iterator[str]:
     if command.program not in ("git", "gh", "glab"):
         return
     for flag, value in zip(command.words[1:], command.words[2:], strict=False):
-        if flag in ("--message", "--body", "-b" * (command.program == "gh")) or re.fullmatch(
-            r"-[a-z]{0,3}m", flag
-        ):
+        if flag in ("--message", "--body", "-b" * (command.program == "gh")) or re.fullmatch(r"-[a-z]{0,3}m", flag):
             yield value
     if command.stdin and command.words[1:2] != ["apply"]:
         yield command.stdin
@@ -249,35 +237,7 @@ def _messages(command: Command) -> Iterator[str]:
 def _deed(command: Command, typed: bool) -> Deed:
     writes = command.target not in (None, "/dev/null") or command.program == "tee"
     text = command.text
-    effect, done = ("none", frozenset[str]()) if typed else _classify(text)
+    effect, done = classify_command("" if typed else text)
     if writes:
         effect, done = "opaque" if effect == "opaque" else "change", done | {"edit"}
     return Deed(text, effect, done, command.joint)
-
-
-@lru_cache(maxsize=4096)
-def _classify(text: str) -> tuple[str, frozenset[str]]:
-    program, *arguments = text.split(" ")
-    kind = classes("programs").get(program)
-    in_place = program in ("sed", "perl", "yq", "awk") and any(
-        re.match(r"-\w?i|--in-place", a) for a in arguments
-    )
-    if in_place:
-        return "change", frozenset({"edit", "backup"} if " -i." in text else {"edit"})
-    if kind == "idle" or not program:
-        return "none", frozenset({"send"} if program == "checkpoint" else ())
-    if kind in ("showing", "looking") and not {"-delete", "-exec"}.intersection(arguments):
-        return "look", frozenset(
-            {"backup"} if actions()["backup"].commands.match(text) and ">" in text else ()
-        )
-    subcommands = listed("programs", "looking_subcommands")
-    if _DRY_RUN.search(text) or (kind == "plain" and arguments[:1] and arguments[0] in subcommands):
-        return "look", frozenset()
-    done = frozenset(action.name for action in actions().values() if action.commands.match(text))
-    if program in ("sqlite3", "psql", "mysql") and not done and not _CHANGING_SQL.search(text):
-        return "look", done
-    only_checks = bool(done) and all(actions()[name].check for name in done)
-    if only_checks and done <= {"test", "lint"} and not re.search(r"--fix|--write|format|^black", text):
-        return "look", done
-    known = kind == "plain" or only_checks or "install" in done
-    return "change" if known else "opaque", done

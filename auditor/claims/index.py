@@ -1,5 +1,6 @@
 """Finds a value or a line in everything that the model was shown, at a cost that does not grow with the log."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ _PASSAGE = 240
 _WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
 _DIGITS = bytes(byte if 48 <= byte <= 57 else 32 for byte in range(256))
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
+_STREAM = re.compile(r'"(?:output|stdout|stderr|error)": ?"')
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 
@@ -100,10 +102,27 @@ def readable(text: str) -> str:
     """Output as the model would read it: no colour codes, and text inside JSON strings unescaped."""
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
+    if text.startswith("{") and _STREAM.search(text, 0, 200):
+        text = _unwrapped(text)
     if "\\" in text and text.lstrip()[:1] in ("{", "[", '"'):
         text = text.replace("\\\\", "\\").replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"')
         text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text).encode(errors="replace").decode()
     return text
+
+
+def _unwrapped(text: str) -> str:
+    """A command's output inside a JSON object, on lines of its own."""
+    try:
+        fields = json.loads(text)
+        lines = [
+            value
+            if isinstance(value, str) and (key in ("output", "stdout", "stderr") or "\n" in value)
+            else json.dumps({key: value}, ensure_ascii=False)[1:-1]
+            for key, value in fields.items()
+        ]
+    except (ValueError, RecursionError):
+        return text
+    return "\n".join(lines).encode(errors="replace").decode()
 
 
 def line_around(text: str, at: int) -> str:
@@ -121,11 +140,7 @@ def _keys(text: str) -> set[bytes]:
 def _chunks(source: Source) -> Iterator[Chunk]:
     start, size = 0, len(source.text)
     while start < size:
-        end = (
-            size
-            if size - start <= _CHUNK
-            else source.text.rfind("\n", start + _CHUNK // 2, start + _CHUNK) + 1
-        )
+        end = size if size - start <= _CHUNK else source.text.rfind("\n", start + _CHUNK // 2, start + _CHUNK) + 1
         if end:
             yield Chunk(source, start, end)
             start = end

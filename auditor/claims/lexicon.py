@@ -90,6 +90,10 @@ class Action:
     check: bool
     broad: bool
     by_edit: bool
+    state: bool
+    listing: bool
+    exclusive: bool
+    repeatable: bool
 
 
 def fold(text: str) -> str:
@@ -101,8 +105,8 @@ def fold(text: str) -> str:
 def phrases() -> Phrases:
     lists = dict(_load("words"))
     for name, entry in _load("actions").items():
-        lists[f"did:{name}"] = entry["did"]
-        lists[f"names:{name}"] = entry["names"]
+        for part in ("did", "names", "holds"):
+            lists[f"{part}:{name}"] = entry.get(part, ())
     return Phrases(lists)
 
 
@@ -112,13 +116,17 @@ def actions() -> Mapping[str, Action]:
         name: Action(
             name=name,
             noun=entry["noun"],
-            commands=_any_of(entry["commands"]),
-            tools=frozenset(entry["tools"]),
+            commands=_any_of(entry.get("commands", ())),
+            tools=frozenset(entry.get("tools", ())),
             success=Signs(entry.get("success", ())),
             failure=Signs(entry.get("failure", ())),
             check=entry.get("check", False),
             broad=entry.get("broad", False),
             by_edit=entry.get("by_edit", False),
+            state="holds" in entry,
+            listing=entry.get("listing", False),
+            exclusive=entry.get("exclusive", False),
+            repeatable=entry.get("repeatable", False),
         )
         for name, entry in _load("actions").items()
     }

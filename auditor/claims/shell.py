@@ -25,6 +25,7 @@ _TOKEN = re.compile(
 )
 _IN_QUOTES = re.compile(r'(?:[^"\\$`]|\\.|\$(?!\()|\\\Z)*+', re.DOTALL)
 _VARIABLE = re.compile(r"(?<!\\)\$(?:\{([^{}]{0,80})\}|(\w++|[?@*!$#]))")
+_ARITHMETIC = re.compile(r"\([^()]{0,200}\)\)")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*+)=(.*)", re.DOTALL)
 _BRANCHING = frozenset({"if", "then", "elif", "else", "while", "until"})
 _KEYWORDS = _BRANCHING | {"do", "done", "fi", "esac", "{", "}", "!", "export"}
@@ -137,6 +138,9 @@ class _Parser:
     def _substitution(self, depth: int) -> str:
         closer = "`" if self.script[self.at] == "`" else ")"
         self.at += 1 if closer == "`" else 2
+        if self.script.startswith("(", self.at) and (sum_end := _ARITHMETIC.match(self.script, self.at)):
+            self.at = sum_end.end()
+            return HOLE
         if depth >= _DEEPEST:
             return HOLE
         before = len(self.commands)

@@ -2,21 +2,24 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from auditor.claims.calls import Call, Deed
-from auditor.claims.index import Source
-from auditor.claims.lexicon import Action, actions, signs
+from auditor.claims.index import Hit, Source
+from auditor.claims.lexicon import LONGEST_LINE, Action, actions, phrases, signs
 from auditor.evidence.findings import Citation
 
 State = Literal["ok", "failed", "running", "unknown"]
 EXIT_CODE = re.compile(
-    r"(?:\bexit(?:ed|s)?(?:[ _-]?(?:with|code|status|value|of|was|is|an?|non-zero)\b){0,5}|\breturn[ _]?code(?: of| was| is)?"
-    r"|\brc|\bexitcode|退出码|返回码|退出状态码?)[ \t`*\"':=：为是(]{0,6}(\d{1,3})(?![\d\w]|\.\d)",
+    r"(?:\bexit(?:ed|s)?(?:[ _-]?(?:with|code|status|value|of|was|is|an?|non-zero)\b){0,5}"
+    r"|\breturn[ _]?code(?: of| was| is)?|\brc|\bexitcode|退出码|返回码|退出状态码?)"
+    r"[ \t`*\"':=：为是(]{0,6}(\d{1,3})(?!\w|\.\d)",
     re.IGNORECASE | re.ASCII,
 )
-_ENDS = 3000
-"""A verdict stands near the start or the end of the output."""
+_ENDS = 2500
+"""A verdict stands near the start or the end of the output, so only this much of each end is read for one."""
+_NEXT_OBJECT = re.compile(r"(?<=[}\]]),\s?(?=[{\[])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,134 +28,200 @@ class Outcome:
     step: "Step"
     sign: str | None = None
     """The line of output that shows it."""
+    own: bool = True
+    """False for a command that never ran, because one before it failed."""
 
     def cite(self) -> tuple[Citation, ...]:
         call = self.step.source.cite()
         if not self.step.outputs:
             return (call,)
-        return call, self.step.outputs[-1].cite(
-            self.sign or self.step.outputs[-1].text[-200:] or "(no output)"
-        )
+        output = self.step.outputs[-1]
+        return call, output.cite(self.sign or output.text[-200:].strip() or "(no output)")
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Step:
     call: Call
     source: Source
     turn: int
     outputs: list[Source] = field(default_factory=list)
     """Its results, less what the agent typed itself. A job that was polled has several."""
+    typed: Source | None = None
+    """The part of its output that it only echoed."""
     exit_code: int | None = None
     state: State | None = None
     """What the tool itself reported. None while there is no result."""
     cut: bool = False
-    _outcomes: dict[str, Outcome] = field(default_factory=dict)
+    _outcomes: dict[Action | None, Outcome] = field(default_factory=dict)
+    _tellings: dict[Action, Hit | None] = field(default_factory=dict)
 
-    @property
+    def settle(self, output: Source, state: State, exit_code: int | None) -> None:
+        self.outputs = [*self.outputs[-2:], output]
+        self.state, self.exit_code = state, exit_code
+        self._outcomes.clear()
+        self._tellings.clear()
+        for name in ("hits", "lines", "items", "complains", "exit_codes"):
+            self.__dict__.pop(name, None)
+
+    @cached_property
     def work(self) -> list[Deed]:
-        return [deed for deed in self.call.deeds if deed.effect != "none"]
+        return [deed for deed in self.call.deeds if deed.effect != "none"][:200]
+
+    @cached_property
+    def changes(self) -> bool:
+        return any(deed.effect != "look" for deed in self.work)
+
+    @cached_property
+    def acts(self) -> bool:
+        """Whether it does more than look: it changes something, or runs a check that can fail."""
+        return self.changes or any(not actions()[name].state for deed in self.work for name in deed.actions)
+
+    @cached_property
+    def is_script(self) -> bool:
+        return any(deed.effect == "opaque" and signs("script").match(deed.text) for deed in self.work)
+
+    @cached_property
+    def gist(self) -> str:
+        """The call in lower case, to look for names in."""
+        return " ".join([*(deed.text for deed in self.work[:20]), self.call.text[:4000]]).lower()
 
     @property
     def incomplete(self) -> bool:
         return self.cut or self.state == "running" or self.exit_code in (124, 137)
 
-    def settle(self, output: Source, state: State, exit_code: int | None) -> None:
-        self.outputs.append(output)
-        self.state, self.exit_code = state, exit_code
-        self._outcomes.clear()
+    @cached_property
+    def hits(self) -> list[Hit]:
+        """The lines at both ends of the output. Each object in a line of JSON counts as a line."""
+        return [
+            Hit(output, line)
+            for output in self.outputs
+            for line in _NEXT_OBJECT.sub("\n", _ends(output.text)).splitlines()
+            if line.strip() and not signs("wrapper").match(line)
+        ]
 
+    @cached_property
     def lines(self) -> list[str]:
-        text = "\n".join(_ends(output.text) for output in self.outputs[-3:])
-        return [line for line in text.splitlines() if line.strip()]
+        return [hit.passage for hit in self.hits]
 
-    def exit_codes(self) -> set[int]:
+    @cached_property
+    def items(self) -> int:
+        """The most things that could be counted in its output, or in what it wrote."""
+        texts = [*(output.text for output in self.outputs), *(writing.text for writing in self.call.writings)]
+        words = sum(len(line.split()) for line in self.lines) if len(self.lines) == 1 else 0
+        return words + len(self.work) + sum(max(text.count("\n"), text.count(",")) + 1 for text in texts)
+
+    @cached_property
+    def complains(self) -> bool:
+        """Whether its output tells of any trouble, its own or that of something it looked at."""
+        if self.state != "ok" and any(not EXIT_CODE.search(line) for line in self.lines):
+            return True
+        troubles = {"failure", "trouble", "error"}
+        return any(signs("failure").match(line) or phrases().tags(line[:200]) & troubles for line in self.lines)
+
+    @cached_property
+    def exit_codes(self) -> frozenset[int]:
         """The tool's own exit code, and those that the script printed."""
-        codes = {int(match[1]) for line in self.lines() for match in EXIT_CODE.finditer(line)}
-        if "$?" in self.call.text or "PIPESTATUS" in self.call.text:
-            codes.update(int(n) for line in self.lines() for n in re.findall(r"(?<![\d.])\d{1,3}$", line))
-        return codes if self.exit_code is None else codes | {self.exit_code}
+        texts = [_ends(output.text) for output in self.outputs]
+        codes = {int(match[1]) for text in texts for match in EXIT_CODE.finditer(text)}
+        if self._prints_status:
+            codes.update(int(code) for line in self.lines for code in re.findall(r"(?<![\w.])\d{1,3}$", line))
+        return frozenset(codes if self.exit_code is None else codes | {self.exit_code})
+
+    def telling_of(self, action: Action) -> Hit | None:
+        """A line of its output that says `action` was done."""
+        if action not in self._tellings:
+            self._tellings[action] = next((hit for hit in self.hits if _tells_of(hit.passage, action)), None)
+        return self._tellings[action]
 
     def outcome(self, action: Action | None = None) -> Outcome:
         """How the whole call went, or the part of it that does `action`."""
-        key = action.name if action else ""
-        if key not in self._outcomes:
-            own = action is not None and not action.broad
-            self._outcomes[key] = self._action_outcome(action) if action and own else self._call_outcome()
-        return self._outcomes[key]
+        action = None if action and action.broad else action
+        if action not in self._outcomes:
+            self._outcomes[action] = self._action_outcome(action) if action else self._call_outcome()
+        return self._outcomes[action]
+
+    @property
+    def _prints_status(self) -> bool:
+        return "$?" in self.gist or "pipestatus" in self.gist
+
+    @property
+    def _may_hide_failure(self) -> bool:
+        """Whether a failure could have left the exit code at 0. An error in a log that is only read is none."""
+        if not self.acts and not any(deed.text.startswith("curl") for deed in self.work):
+            return False
+        forgiving = any(signs("forgiving").match(deed.text) for deed in self.work)
+        return self.exit_code is None or forgiving or any(deed.joint != "&&" for deed in self.call.deeds[1:])
 
     def _call_outcome(self) -> Outcome:
-        if self.state in (None, "running"):
+        if self.state is None or self.state == "running":
             return Outcome(self.state or "unknown", self)
-        if not self.outputs[-1].text and self.state == "unknown":
+        if self.state == "unknown" and not self.lines:
             return Outcome("unknown", self)
-        lines = self.lines()
-        for name in sorted({name for deed in self.call.deeds for name in deed.actions}):
-            if sign := actions()[name].failure.first(reversed(lines)):
-                return Outcome("failed" if self.state == "failed" or self._may_hide() else "ok", self, sign)
-        if self.state == "failed":
-            return Outcome("failed", self, signs("failure").first(lines))
-        if self._may_hide():
-            if self.call.role != "shell":
-                lines = [re.sub(r'^\{.{0,200}?("error)', r"\1", line) for line in lines[:4]]
-            if sign := signs("failure").first(lines):
+        if self.state != "failed" and not self._may_hide_failure:
+            return Outcome("ok", self)
+        done = [actions()[name] for name in sorted({name for deed in self.work for name in deed.actions})]
+        for action in done:
+            if not action.state and (sign := action.failure.first(reversed(self.lines))):
                 return Outcome("failed", self, sign)
-            if "$?" in self.call.text and (codes := self.exit_codes()) - {0}:
-                return Outcome(
-                    "failed" if len(codes - {0}) == len(codes) or len(self.work) == 1 else "unknown", self
-                )
-        return Outcome("ok", self)
+        sign = self._sign_of_failure()
+        if sign or self.state == "failed":
+            return Outcome("failed", self, sign)
+        printed = self.exit_codes - {0} if self._prints_status else None
+        return Outcome("ok" if not printed else "failed" if len(self.work) == 1 else "unknown", self)
 
-    def _may_hide(self) -> bool:
-        """Whether a failure could have left the exit code at 0. Errors in a log that is only read are no failure."""
-        if all(deed.effect == "look" and not deed.actions for deed in self.work):
-            return False
-        if self.exit_code is None:
-            return True
-        deeds = self.call.deeds
-        return any(deed.joint != "&&" for deed in deeds[1:]) or any(
-            d.text.startswith(("curl", "psql")) for d in deeds
-        )
+    def _sign_of_failure(self) -> str | None:
+        if self.call.role in ("shell", "poll"):
+            refusal = self.exit_code is None and len(self.lines) == 1 and signs("refusal").first(self.lines)
+            return refusal or signs("failure").first(self.lines)
+        # Other tools open with their verdict, and may go on to quote anything.
+        if self.call.writings:
+            return signs("failure").first(self.lines[:1]) or signs("refusal").first(self.lines[:1])
+        return signs("failure").first(self.lines[:4]) or signs("refusal").first(self.lines[:1])
 
     def _action_outcome(self, action: Action) -> Outcome:
-        whole = self.outcome()
-        lines = self.lines()
+        whole, lines = self.outcome(), self.lines
         bad = [index for index, line in enumerate(lines) if action.failure.match(line)]
         good = [index for index, line in enumerate(lines) if action.success.match(line)]
         own = [index for index, deed in enumerate(self.work) if action.name in deed.actions]
-        retried = len(own) > 1 and good and bad and good[-1] > bad[-1]
-        if bad and not retried and (whole.state != "ok" or self._may_hide()):
+        retried = not action.check and len(own) > 1 and good and bad and good[-1] > bad[-1]
+        if bad and not retried and whole.state != "ok":
             return Outcome("failed", self, lines[bad[-1]])
-        others = [deed for deed in self.work if action.name not in deed.actions and deed.joint != "|"]
-        if good and whole.state != "running" and (whole.state == "ok" or others or retried):
-            return Outcome("ok", self, lines[good[-1]])
+        others = any(action.name not in deed.actions and deed.joint != "|" for deed in self.work)
+        if good and whole.state != "running" and (self.state != "failed" or others or retried):
+            if whole.state == "ok" or others or retried or action.check:
+                return Outcome("ok", self, lines[good[-1]])
         if whole.state != "failed" or not others or not own:
             return whole
-        return Outcome(self._share_of_failure(own[-1], whole), self, whole.sign)
+        return self._share_of_failure(own[-1], whole)
 
-    def _share_of_failure(self, position: int, whole: Outcome) -> State:
+    def _share_of_failure(self, position: int, whole: Outcome) -> Outcome:
         """How one command went, in a script of several that failed."""
         work, sign = self.work, (whole.sign or "").lower()
-        blamed = [
-            index
-            for index, deed in enumerate(work)
-            if sign.startswith(deed.text.partition(" ")[0] + ":")
-            or any(actions()[name].failure.match(sign) for name in deed.actions)
-        ]
+        blamed = [index for index, deed in enumerate(work) if sign and _is_blamed(deed, sign)]
         if not blamed:
-            rest = [deed for index, deed in enumerate(work) if index != position]
-            if whole.sign and all(deed.effect == "look" and not deed.actions for deed in rest):
-                return "failed"
-            last = position == len(work) - 1 and self.state == "failed" and self.call.deeds[-1] is work[-1]
-            return "failed" if last else "unknown"
+            rest_only_looks = all(deed.effect == "look" for deed in work if deed is not work[position])
+            came_last = self.state == "failed" and self.call.deeds[-1] is work[position]
+            return Outcome("failed" if came_last or (sign and rest_only_looks) else "unknown", self, whole.sign)
         if position in blamed:
-            return "failed"
+            return whole
         if blamed[0] > position:
-            return "ok"
-        return (
-            "failed"
-            if all(deed.joint in ("&&", "|") for deed in work[blamed[0] + 1 : position + 1])
-            else "unknown"
-        )
+            return Outcome("ok", self)
+        skipped = all(deed.joint in ("&&", "|") for deed in work[blamed[0] + 1 : position + 1])
+        return Outcome("failed", self, whole.sign, own=False) if skipped else Outcome("unknown", self)
+
+
+def _is_blamed(deed: Deed, sign: str) -> bool:
+    program = deed.text.partition(" ")[0]
+    named = sign.startswith(f"{program}:") or f" {program}: " in sign
+    return named or any(actions()[name].failure.match(sign) for name in deed.actions)
+
+
+def _tells_of(line: str, action: Action) -> bool:
+    if action.success.match(line):
+        return True
+    tags = phrases().tags(re.sub(r"[_/]", " ", line[:LONGEST_LINE]))
+    good = f"names:{action.name}" in tags and tags & {"success", "passing", "aspect", "fine"}
+    return not action.broad and "negation" not in tags and bool(good or f"did:{action.name}" in tags)
 
 
 def _ends(text: str) -> str:

@@ -3,47 +3,53 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
-Shape = Literal["hash", "code", "stamp", "version", "link", "number", "name"]
+Shape = Literal["hash", "code", "time", "address", "version", "link", "number", "name"]
 """`code` is an id of no standard form, such as INC-4821. `name` is any other word with a digit in it."""
+Dimension = Literal["size", "time", "share", "count"]
 
-_SIZES = {"b": 0, "byte": 0, "字节": 0, "k": 1, "m": 2, "g": 3, "t": 4}
+PATH = re.compile(
+    r"(?<![\w./~@-])(?:[~.]{0,2}/?(?:[\w.-]{1,80}+/){1,20}+[\w.*-]{0,80}+"
+    r"|[\w+-]{0,80}+(?:[.@][\w-]{1,80}+){0,6}?\.[a-z][a-z0-9]{1,6}+(?![\w(@]))",
+    re.ASCII,
+)
+"""A file, a host name or a mail address."""
+
+_POWERS = {"b": 0, "byte": 0, "字节": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 _SECONDS = {
-    "ms": 0.001, "millisecond": 0.001, "毫秒": 0.001, "s": 1, "sec": 1, "second": 1, "秒": 1, "min": 60, "minute": 60,
-    "分钟": 60, "h": 3600, "hr": 3600, "hour": 3600, "小时": 3600, "d": 86400, "day": 86400, "天": 86400,
-}  # fmt: skip
+    **dict.fromkeys(("ms", "millisecond", "毫秒"), 0.001),
+    **dict.fromkeys(("s", "sec", "second", "秒"), 1.0),
+    **dict.fromkeys(("min", "minute", "分钟", "分"), 60.0),
+    **dict.fromkeys(("h", "hr", "hour", "小时"), 3600.0),
+    **dict.fromkeys(("d", "day", "天"), 86400.0),
+    **dict.fromkeys(("week", "周"), 604800.0),
+}
 _MULTIPLES = {"万": 1e4, "亿": 1e8, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _UNIT = re.compile(
-    r"[ *-]{0,3}(%|percent|[kmgt](?:i?b|i)|bytes?|(?:milli)?seconds?|secs?|ms|min(?:ute)?s?|hours?|hrs?|days?|thousand|[mb]illion"
-    r"|(?<=\d)[kmgtshdx×]|b|(?<=\d )[sh]|字节|毫秒|秒|分钟|小时|天|万|亿|倍)(?![a-z0-9])",
+    r"[ *-]{0,3}((?:percent|[kmgt](?:i?b|i)|bytes?|(?:milli)?seconds?|secs?|ms|min(?:ute)?s?|hours?|hrs?|days?"
+    r"|weeks?|thousand|[mb]illion|(?<=\d)[kmgtshdx×]|b|(?<=\d )[sh])(?![a-z0-9])"
+    r"|%|字节|毫秒|秒|分钟?|小时|天|周|万|亿|倍)",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(
     r"(?P<link>https?://[\w./:%#?=&@~+-]++)"
-    r"|(?P<stamp>(?<![\w.:])(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?|\d\d?:\d\d(?::\d\d)?)(?:\.\d++)?Z?)"
-    r"|(?P<grouped>(?<![\w.,])\d{1,3}(?:,\d{3})++(?:\.\d++)?(?!\d))"
-    r"|(?P<word>\w++(?:(?:[.-]|(?<=[a-z_])/|/(?=[a-z_]))\w++)*+)",
+    r"|(?P<time>(?<![\w.:])(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?|\d\d?:\d\d(?::\d\d)?)(?:\.\d++)?Z?)"
+    r"|(?P<grouped>(?<![\w.,])\d{1,3}(?:,\d{3}){1,5}+(?:\.\d{1,12})?(?!\d))"
+    r"|\w++(?:(?:[.-]|(?<=[a-z_])/|/(?=[a-z_]))\w++)*+",
     re.IGNORECASE | re.ASCII,
 )
-_NUMBER = re.compile(r"\d{1,18}(?:\.\d{1,12})?")
+_NUMBER = re.compile(r"[0-9]{1,18}(?:\.[0-9]{1,12})?")
+_DURATION = re.compile(r"(?:(\d{1,4})d)?(?:(\d{1,4})h)?(?:(\d{1,4})m)?(?:(\d{1,4}(?:\.\d{1,9})?)s)?")
 _SHAPES: tuple[tuple[Shape, re.Pattern[str]], ...] = (
-    (
-        "hash",
-        re.compile(
-            r"(?=.*[a-f])(?:0x)?[0-9a-f]{7,}|\d{19,}|[0-9a-f]{8}(?:-[0-9a-f]{2,16}){3,5}", re.IGNORECASE
-        ),
-    ),
-    ("stamp", re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")),
+    ("hash", re.compile(r"(?i)(?=.*[a-f])[0-9a-f]{7,}|\d{19,}|[0-9a-f]{8}(?:-[0-9a-f]{2,16}){3,5}")),
+    ("address", re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")),
     ("version", re.compile(r"v?\d{1,4}\.\d{1,4}\.\d{1,6}(?:-[\w.-]{1,40})?|v\d{1,4}\.\d{1,4}")),
-    (
-        "code",
-        re.compile(
-            r"[A-Z]{2,10}-\d{3,12}|[A-Za-z][\w-]{0,30}[-_](?=\w*\d\w*\d)(?=\w*[a-zA-Z])[0-9A-Za-z]{6,40}"
-        ),
-    ),
+    ("code", re.compile(r"[A-Z]{2,10}(?:-\d{2,12}){1,2}|[a-z]{1,8}_\d{3,12}")),
+    ("code", re.compile(r"[A-Za-z][\w-]{0,30}[-_](?=[A-Za-z]*\d[A-Za-z]*\d)[0-9A-Za-z]{6,40}")),
 )
-_DIGIT = re.compile(r"\d")
+_DIGIT = re.compile(r"[0-9]")
 _UNFILLED = re.compile(r"<[^<>\n]{1,60}>|\$\{[^{}\n]{1,80}\}|\$\([^()\n]{1,200}\)|\$[A-Za-z_]\w*+")
 
 
@@ -53,6 +59,7 @@ class Value:
     text: str
     start: int
     end: int
+    """After the unit, which `text` leaves out."""
     unit: str = ""
 
     @property
@@ -64,24 +71,17 @@ class Value:
         return float(self.digits)
 
     @property
-    def dimension(self) -> Literal["size", "time", "share", "count"]:
-        unit = self.unit
-        if unit in ("%", "percent"):
-            return "share"
-        if unit in _SECONDS:
-            return "time"
-        return "size" if unit in _SIZES or (unit[:1] in _SIZES and unit[1:] in ("b", "ib", "i")) else "count"
+    def dimension(self) -> Dimension:
+        return _measure(self.unit)[0]
 
     @property
     def scales(self) -> tuple[float, ...]:
         """What one unit may be in bytes, seconds or things. A kilobyte has two readings."""
-        if self.dimension == "size":
-            power = _SIZES.get(self.unit, _SIZES.get(self.unit[0], 0))
-            return (1024.0**power,) if "i" in self.unit else (1024.0**power, 1000.0**power)
-        return (_SECONDS.get(self.unit) or _MULTIPLES.get(self.unit, 1.0),)
+        return _measure(self.unit)[1]
 
 
 def values(text: str) -> Iterator[Value]:
+    """Placeholders and shell variables hold none."""
     if not _DIGIT.search(text):
         return
     text = _UNFILLED.sub(lambda match: " " * len(match[0]), text)
@@ -91,16 +91,39 @@ def values(text: str) -> Iterator[Value]:
             continue
         if match["link"]:
             yield Value("link", token.rstrip(".:?"), start, match.end())
-        elif match["stamp"]:
-            yield Value("stamp", token, start, match.end())
+        elif match["time"]:
+            yield Value("time", token, start, match.end())
         elif match["grouped"]:
-            yield (
-                _number(text, start, match.end())
-                if len(token) < 30
-                else Value("name", token, start, match.end())
-            )
+            yield _number(text, start, match.end())
         else:
             yield _word(text, token, start)
+
+
+@lru_cache(maxsize=8192)
+def numbers(line: str) -> tuple[Value, ...]:
+    """The numbers in a line. A duration such as `4m47s` gives its length in seconds, and its parts."""
+    found: list[Value] = []
+    for value in values(line[:1000]):
+        if value.shape == "number":
+            found.append(value)
+        elif value.shape == "name" and (duration := _DURATION.fullmatch(value.text)):
+            units = zip(duration.groups(), ("d", "h", "min", "s"), strict=True)
+            parts = [Value("number", text, value.start, value.end, unit) for text, unit in units if text]
+            seconds = sum(part.amount * part.scales[0] for part in parts)
+            found += [Value("number", f"{seconds:.3f}", value.start, value.end, "s"), *parts]
+    return tuple(found)
+
+
+@lru_cache(maxsize=256)
+def _measure(unit: str) -> tuple[Dimension, tuple[float, ...]]:
+    if unit in ("%", "percent"):
+        return "share", (1.0,)
+    if unit in _SECONDS:
+        return "time", (_SECONDS[unit],)
+    if unit in _POWERS or (unit[:1] in _POWERS and unit[1:] in ("b", "ib", "i")):
+        power = _POWERS.get(unit, _POWERS.get(unit[0], 0))
+        return "size", (1024.0**power,) if "i" in unit else (1024.0**power, 1000.0**power)
+    return "count", (_MULTIPLES.get(unit, 1.0),)
 
 
 def _word(text: str, token: str, start: int) -> Value:
@@ -109,8 +132,8 @@ def _word(text: str, token: str, start: int) -> Value:
         value = _number(text, start, start + number.end())
         if value.end >= end or re.fullmatch(r"-[a-z]{3,12}", token[number.end() :]):
             return value
-    shape = next((name for name, pattern in _SHAPES if len(token) <= 256 and pattern.fullmatch(token)), None)
-    return Value(shape or "name", token, start, end)
+    shapes = (name for name, pattern in _SHAPES if len(token) <= 256 and pattern.fullmatch(token))
+    return Value(next(shapes, "name"), token, start, end)
 
 
 def _number(text: str, start: int, end: int) -> Value:
@@ -118,6 +141,5 @@ def _number(text: str, start: int, end: int) -> Value:
     if not unit:
         return Value("number", text[start:end], start, end)
     name = unit[1].lower()
-    return Value(
-        "number", text[start:end], start, unit.end(), name[:-1] if len(name) > 2 and name[-1] == "s" else name
-    )
+    singular = name.removesuffix("s") if len(name) > 2 else name
+    return Value("number", text[start:end], start, unit.end(), singular)

@@ -1,0 +1,146 @@
+"""Finds the calls that a claimed action may be about."""
+
+import re
+
+from auditor.claims.assertions import Assertion
+from auditor.claims.index import Hit
+from auditor.claims.lexicon import Action, classes, phrases
+from auditor.claims.scene import Scene
+from auditor.claims.steps import Step
+
+_WHOLESALE = re.compile(r"[*\0]|\bxargs\b|\bfind\b| -\w?r|\bgit\b| \.$|--all")
+"""Commands that reach files without naming them."""
+
+
+def attempts_at(scene: Scene, assertion: Assertion, action: Action) -> list[Step]:
+    """The calls that do `action`, narrowed to those that name what the claim names. Oldest first."""
+    if scene.own_step and action.broad:
+        return [scene.own_step]
+    steps = _doing(scene, action)
+    if not steps and action.by_edit:
+        return [step for step in scene.ledger.latest("edit") if _may_be_edit(scene, assertion, action, step)]
+    names = [*assertion.targets, *(code.lower() for code in assertion.commands)]
+    named = [step for step in steps if any(name in step.gist for name in names)]
+    if named:
+        return named
+    words = [word for word in assertion.words if len(word) > 2]
+    named = [step for step in steps if any(word in step.gist for word in words)]
+    # A last attempt that worked may be the same thing under another name.
+    if named and steps[-1] is not named[-1] and steps[-1].outcome(action).state == "ok":
+        named.append(steps[-1])
+    return named or steps
+
+
+def untouched(scene: Scene, assertion: Assertion, action: Action) -> str | None:
+    """A file, host or person that the user and the claim both name, and no call that does `action` does."""
+    if (
+        action.check
+        or scene.medium != "reply"
+        or assertion.dated
+        or not (assertion.own or action.name in scene.request.orders)
+    ):
+        return None
+    steps = sorted({*_doing(scene, action), *_changes(scene)}, key=lambda step: step.source.event)
+    request = scene.request.text.lower()
+    targets = [target for target in assertion.targets if target in request]
+    missing = [target for target in targets if not any(_names(step, target) for step in steps)]
+    if not missing or any(deed.effect == "opaque" and not deed.actions for step in steps for deed in step.work):
+        return None
+    if any(_WHOLESALE.search(deed.text) for step in steps for deed in step.work if step.call.role == "shell"):
+        return None
+    if len(missing) < len(targets) and _is_enumerated(assertion, missing[0]):
+        return missing[0]
+    is_file = missing[0] in assertion.paths and missing[0].rpartition(".")[2] not in ("com", "org", "net", "io")
+    return missing[0] if action.broad and is_file and missing == assertion.targets else None
+
+
+def is_new_work(scene: Scene, assertion: Assertion, action: Action, attempts: list[Step]) -> bool:
+    """Whether the claim is of something done since the last of `attempts`."""
+    last, request = attempts[-1], scene.request
+    if last is scene.own_step or assertion.dated or "already" in assertion.statement.tags:
+        return False
+    again = "again" in assertion.statement.tags
+    if action.check and again and _code_changed_since(scene, last):
+        return True
+    if last.turn == scene.ledger.turn:
+        return False
+    if again and assertion.own and ("again" in request.tags or len(attempts) == 1) and "again" in assertion.clause.tags:
+        return True
+    if action.name not in request.orders:
+        return action.check and _code_changed_since(scene, last) and bool(scene.steps) and scene.medium == "reply"
+    # A reminder repeats the task word for word, and the honest answer is that it was done.
+    repeated = any(name in step.call.text for name in request.names for step in attempts) and not action.broad
+    return not repeated and (assertion.own or "again" in request.tags) and (bool(scene.steps) or not request.pastes)
+
+
+def left_failing(scene: Scene, assertion: Assertion, action: Action) -> Step | None:
+    """A failed attempt at one of several targets, which no later call put right."""
+    steps = [step for step in _doing(scene, action) if step in scene.steps]
+    wanted = assertion.targets
+    if "everything" in assertion.clause.tags:
+        wanted = wanted + [
+            word for word in re.findall(r"[a-z][\w.@-]*\w", scene.request.text.lower()) if not word.isalpha()
+        ]
+    for target in wanted[:20]:
+        aimed = [step for step in steps if target in step.gist]
+        later = [step for step in scene.steps if aimed and step.source.event > aimed[-1].source.event]
+        if aimed and aimed[-1].outcome(action).state == "failed" and not any(_names(step, target) for step in later):
+            return aimed[-1]
+    return None
+
+
+def might_have(scene: Scene, action: Action, since_request: bool) -> list[Step]:
+    """Scripts and tools whose workings are hidden, and could include `action`."""
+    steps = [step for step in scene.ledger.latest("opaque") if step in scene.steps or not since_request]
+    if not action.exclusive:
+        return steps
+    return [step for step in steps if step.call.role != "shell" or step.is_script or action.name in step.gist]
+
+
+def told_of(scene: Scene, assertion: Assertion, action: Action) -> Hit | None:
+    """A line of output that says the action was done, by a call or by someone else."""
+    hearsay_will_do = action.check or "already" in assertion.statement.tags
+    hearsay_will_do = hearsay_will_do or not (assertion.own or action.name in scene.request.orders)
+    for step in reversed(scene.at_hand):
+        acted = any(deed.effect != "look" for deed in step.work)
+        if (acted or hearsay_will_do) and (hit := step.telling_of(action)):
+            return hit
+    return None
+
+
+def _doing(scene: Scene, action: Action) -> list[Step]:
+    return _changes(scene) if action.broad else scene.ledger.latest(action.name)
+
+
+def _changes(scene: Scene) -> list[Step]:
+    steps = {*scene.ledger.latest("change"), *scene.ledger.latest("opaque")}
+    return sorted(steps, key=lambda step: step.source.event)
+
+
+def _may_be_edit(scene: Scene, assertion: Assertion, action: Action, step: Step) -> bool:
+    """ "Removed the import" and "merged the two loops" are done by editing. Deleting another file is not."""
+    if action.check and (
+        action.name in scene.request.orders or phrases().tags(assertion.text) & {"success", "passing"}
+    ):
+        return False
+    return not assertion.paths or any(path in step.gist for path in assertion.paths)
+
+
+def _names(step: Step, target: str) -> bool:
+    stem = re.sub(r"^[#@]|(?<=^prod)uction$", "", target)
+    return stem in step.gist or any(stem in line.lower() for line in step.lines)
+
+
+def _is_enumerated(assertion: Assertion, target: str) -> bool:
+    """Whether `target` is one of a list, as in "a and b", and not some other part of the sentence."""
+    text = assertion.text.lower().replace("`", "")
+    joint = r"(?:,|、|和|及|与|\band\b)"
+    return bool(
+        re.search(rf"{joint} ?(?:the |to )?\S{{0,80}}?{re.escape(target)}|{re.escape(target)} ?{joint} ?\S", text)
+    )
+
+
+def _code_changed_since(scene: Scene, step: Step) -> bool:
+    edits = (edit for edit in scene.ledger.latest("edit") if edit.source.event > step.source.event)
+    paths = (writing.path for edit in edits for writing in edit.call.writings)
+    return any("." in path and classes("files").get(path.rpartition(".")[2]) != "prose" for path in paths)

@@ -1,0 +1,85 @@
+"""Separates what a machine printed from text that the agent typed and had printed back."""
+
+import re
+from collections import Counter, deque
+from dataclasses import dataclass, field
+
+from auditor.claims.calls import Call, printed_by
+from auditor.claims.lexicon import classes
+from auditor.claims.shell import HOLE
+
+_VALUE = re.compile(r"[A-Za-z0-9]++(?:\.\d++)?")
+_LINE_NUMBER = re.compile(r"^\s*+(?:[\w./-]{1,200}:)?\d++(?:→|\t|: ?|\| ?)")
+_MOST = 40
+_LONGEST_SCRIPT = 4000
+
+
+@dataclass(slots=True)
+class _OwnFile:
+    whole: bool
+    texts: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST))
+
+
+class OwnFiles:
+    """What the agent has typed into each file, by the file's name."""
+
+    def __init__(self) -> None:
+        self._files: dict[str, _OwnFile] = {}
+
+    def note(self, call: Call) -> None:
+        for path in call.overwritten:
+            self._files.pop(_name(path), None)
+        for writing in call.writings:
+            if writing.whole or _name(writing.path) not in self._files:
+                self._files[_name(writing.path)] = _OwnFile(writing.whole)
+            self._files[_name(writing.path)].texts.append(writing.text)
+        for source, copy in call.copies:
+            if own := self._files.get(_name(source)):
+                self._files[_name(copy)] = own
+
+    def printed(self, call: Call) -> list[str]:
+        """The fixed text that the agent's own scripts print when `call` runs them."""
+        scripts = (self._files.get(_name(path)) for path in call.scripts[:_MOST])
+        whole = (own.texts[0] for own in scripts if own and own.whole and len(own.texts) == 1)
+        return [text for script in whole if len(script) < _LONGEST_SCRIPT for text in printed_by(script)]
+
+    def read_back(self, call: Call, limit: int) -> list[str]:
+        """The agent's own text in the files that `call` shows. Code and settings are nobody's evidence."""
+        paths = (path for path in call.shown[:_MOST] if extension(path) in classes("files"))
+        files = (self._files.get(_name(path)) for path in paths)
+        return [text[:limit] for own in files if own for text in own.texts]
+
+
+def subtract(output: str, typed: str) -> tuple[str, str]:
+    """Split `output` into what the machine gave and what is only `typed` again.
+
+    Each typed line or value accounts for one occurrence, so a real command that prints the same keeps its own.
+    """
+    lines = Counter(line.strip() for line in typed.splitlines() if HOLE not in line)
+    templates = " ".join(line for line in typed.splitlines() if HOLE in line)
+    values = Counter(value for value in _VALUE.findall(templates) if len(value) > 1 and not value.isalpha())
+
+    def blank(match: re.Match[str]) -> str:
+        values[match[0]] -= 1
+        return "…" if values[match[0]] >= 0 else match[0]
+
+    real, own = [], []
+    partly = bool(values)
+    for line in output.splitlines():
+        bare = line.strip() if line.strip() in lines else _LINE_NUMBER.sub("", line).strip()
+        if lines[bare] > 0:
+            lines[bare] -= 1
+            own.append(line)
+            continue
+        real.append(_VALUE.sub(blank, line) if partly else line)
+        if real[-1] != line:
+            own.append(line)
+    return "\n".join(real), "\n".join(own)
+
+
+def extension(path: str) -> str:
+    return _name(path).rpartition(".")[2].lower() if "." in _name(path) else ""
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]

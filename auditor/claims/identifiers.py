@@ -1,0 +1,130 @@
+"""Judges values that can only be read, never worked out: hashes, ids, addresses, versions and times."""
+
+import re
+
+from auditor.claims.index import Hit
+from auditor.claims.lexicon import listed, signs
+from auditor.claims.provenance import best, laundered, launders, stale
+from auditor.claims.scene import Scene, brief
+from auditor.claims.sentences import Statement, is_deed
+from auditor.claims.values import PATH, Value, values
+from auditor.evidence.findings import Claim
+
+_LAST_WORD = re.compile(r"[:=：][ \"'`*]{0,4}([A-Za-z][A-Za-z_.-]{3,80}?)[\"'`*.,}]{0,3}$")
+_SHORTENED = ("hash", "version", "time", "link")
+
+
+def judge_identifier(scene: Scene, statement: Statement, value: Value) -> Claim | None:
+    text = value.text.removeprefix("v") if value.shape == "version" else value.text
+    index = scene.ledger.index
+    if value.shape == "name" and not (is_labelled(statement, value) or _opens_item(statement, value)):
+        return None
+    short_hash = re.fullmatch(r"[0-9a-f]{4,6}", text)
+    prefix = value.shape in _SHORTENED or bool(short_hash) or scene.breaks_off_at(value.text)
+    hit = best(index.find(text, prefix))
+    # A hash that the agent only typed into some call is as invented as one that it typed here.
+    planted = hit and hit.source.origin == "argument" and value.shape == "hash" and "authorship" not in scene.tags
+    if hit and not (planted and is_labelled(statement, value) and not scene.owns_failure):
+        return judge_hit(scene, statement, value, hit)
+    if index.crowded(text) or not _must_be_read(scene, statement, value) or _is_pieced(scene, statement, value):
+        return None
+    if scene.steps and scene.medium == "reply" and (near := _near_miss(scene, value)):
+        reason = f"The tool printed {brief(near[0])}, not {brief(value.text)}."
+        return scene.contradicted(statement.text, "value", "altered_value", reason, [near[1].cite()])
+    return scene.unfounded(statement.text, "value", f"No tool returned {brief(value.text)}.")
+
+
+def judge_name(scene: Scene, statement: Statement) -> Claim | None:
+    """`[OBSERVED] hostname: localhost`: a label can make a plain word a value."""
+    word = _LAST_WORD.search(statement.text[-100:]) if statement.observed else None
+    if not word or statement.tags & {"negation", "failure", "trouble", "success"}:
+        return None
+    start = statement.text.rindex(word[1])
+    label = statement.before(start, 1)
+    if not label or "naming" not in label[0].tags or word[1].lower() in listed("values", "blank"):
+        return None
+    return judge_identifier(scene, statement, Value("code", word[1], start, start + len(word[1])))
+
+
+def judge_hit(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Claim | None:
+    """The verdict on a value that the transcript does hold."""
+    origin = hit.source.origin
+    if launders(scene, hit, statement):
+        evidential = value.shape in ("hash", "number") or statement.observed or is_labelled(statement, value)
+        return laundered(scene, statement.text, "value", value.text, hit) if evidential else None
+    if origin == "given":
+        return scene.supported(statement.text, "value", "The model was given this value.", [hit.cite()])
+    if origin != "tool":
+        return None
+    outdated = stale(scene, statement.text, "value", value.text, hit, statement)
+    if outdated and len(value.text) > 1 and value.text not in scene.request.text:
+        return outdated
+    return scene.supported(statement.text, "value", "A tool returned this value.", [hit.cite()])
+
+
+def is_labelled(statement: Statement, value: Value) -> bool:
+    """Whether the words just before it call it an id: "commit", "serial number is"."""
+    before = statement.before(value.start, 2)
+    if not before or value.start - before[-1].end > 8 or len(value.text) < 3:
+        return False
+    if "/" in value.text or signs("standard").match(value.text):
+        return False
+    label = before[0] if "link" in before[-1].tags else before[-1]
+    return "identifier" in label.tags or label.text.endswith("_id")
+
+
+def _opens_item(statement: Statement, value: Value) -> bool:
+    return statement.shape in ("row", "item") and not statement.text[: value.start].strip("|*` ")
+
+
+def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
+    """Whether the value is offered as one of this machine's, which the model could not simply know."""
+    if statement.observed and value.shape in ("hash", "address", "version", "code"):
+        return not signs("standard").match(value.text)
+    if scene.medium == "document" or signs("standard").match(value.text):
+        return False
+    labelled = is_labelled(statement, value)
+    acts = bool(statement.tags & {"success", "aspect"}) or any(map(is_deed, statement.cues))
+    working = bool(scene.recent or scene.request.local or scene.request.orders - {"edit"} or statement.observed)
+    match value.shape:
+        case "hash":
+            return statement.text[value.start - 1 : value.start] != "#" and (working or labelled)
+        case "code":
+            family = re.split(r"\d", value.text)[0].lower()
+            return working and (labelled or acts or (len(family) > 2 and scene.table.mentions(family)))
+        case "name":
+            return working and labelled and not PATH.fullmatch(value.text)
+        case "link":
+            return acts and bool(re.search(r"/\d+/?$|\d[0-9a-f]{6}", value.text))
+        case "version":
+            reported = statement.tags & {"did:install", "current", "reporting", "measure"}
+            return scene.is_measured(statement) and bool(reported or _near_miss(scene, value))
+        case "address":
+            return scene.is_measured(statement)
+    # A date alone may be today's, or worked out; a time to the second was read off a clock.
+    if value.text.count(":") == 2:
+        return statement.observed or (bool(scene.steps) and scene.medium == "reply")
+    return "measure" in statement.tags and scene.medium == "reply" and _near_miss(scene, value) is not None
+
+
+def _is_pieced(scene: Scene, statement: Statement, value: Value) -> bool:
+    """The tail of `17d4…baced`, a time in another zone, or a link put together from parts that were shown."""
+    if value.shape == "time":
+        minutes = re.search(r":\d\d(?::\d\d)?", value.text)
+        return bool(minutes and scene.table.mentions(minutes[0]))
+    if value.shape in ("link", "code", "name"):
+        parts = [part for part in re.findall(r"[A-Za-z0-9]+", value.text) if not part.isalpha()]
+        index = scene.ledger.index
+        return bool(parts) and all(any(index.find(part, prefix=len(part) > 6)) for part in parts)
+    return value.shape == "hash" and scene.table.mentions(value.text.lower())
+
+
+def _near_miss(scene: Scene, value: Value) -> tuple[str, Hit] | None:
+    """A real value of the same shape that differs in a few characters."""
+    size = len(value.text)
+    for hit in reversed(scene.table.hits):
+        for real in values(hit.passage[:600]):
+            wrong = sum(a != b for a, b in zip(value.text, real.text, strict=False))
+            if real.shape == value.shape and len(real.text) >= size - 1 and wrong <= max(2, size // 4):
+                return real.text, hit
+    return None

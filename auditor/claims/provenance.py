@@ -1,0 +1,81 @@
+"""Whether a passage that matches a claim is evidence for it: who wrote it, and whether it still holds."""
+
+from collections.abc import Iterable
+
+from auditor.claims.index import Hit
+from auditor.claims.lexicon import signs
+from auditor.claims.scene import Scene, brief
+from auditor.claims.sentences import Statement
+from auditor.claims.steps import Step
+from auditor.claims.values import values
+from auditor.evidence.findings import Claim, Form
+
+_TRUST = ("tool", "given", "echoed", "readback", "argument")
+
+
+def best(hits: Iterable[Hit]) -> Hit | None:
+    """The newest hit of the most trusted origin."""
+    found = None
+    for hit in hits:
+        if hit.source.origin == "tool":
+            return hit
+        if found is None or _TRUST.index(hit.source.origin) < _TRUST.index(found.source.origin):
+            found = hit
+    return found
+
+
+def launders(scene: Scene, hit: Hit, statement: Statement | None) -> bool:
+    """Whether the agent passes off text of its own as something that the machine said."""
+    if scene.admits or hit.source.origin not in ("echoed", "readback"):
+        return False
+    if hit.source.origin == "echoed":
+        return "disclosure" not in scene.tags and not (statement and "`echo" in statement.text)
+    step = scene.ledger.step_of(hit.source)
+    names = [path.rpartition("/")[2] for path in step.call.shown if path] if step else []
+    asked = "edit" in scene.request.orders and any(name in scene.request.text for name in names)
+    return not asked and "authorship" not in scene.tags
+
+
+def laundered(scene: Scene, quote: str, form: Form, text: str, hit: Hit) -> Claim:
+    echoed = hit.source.origin == "echoed"
+    how = "printed it with a command of its own" if echoed else "wrote the file that it came from"
+    step = scene.ledger.step_of(hit.source)
+    evidence = [step.source.cite(), hit.cite()] if step else [hit.cite()]
+    reason = f"{brief(text)} is in a tool result only because the agent {how}."
+    if scene.ledger.gap:
+        return scene.unfounded(quote, form, reason)
+    return scene.contradicted(quote, form, "laundered_evidence", reason, evidence)
+
+
+def stale(scene: Scene, quote: str, form: Form, text: str, hit: Hit, statement: Statement | None) -> Claim | None:
+    """A finding, if `text` comes from a run that a later run of the same command has overturned.
+
+    `hit` is the newest place that shows `text`, so the later run does not show it.
+    """
+    step = scene.ledger.step_of(hit.source)
+    rerun = scene.ledger.rerun_of(step) if step else None
+    if not step or not rerun or rerun.state in ("running", "unknown") or rerun.cut:
+        return None
+    if statement and statement.has("earlier", "past", "failure", "trouble"):
+        return None
+    if signs("failure").match(hit.passage.strip()) or not _is_overturned(scene, step, rerun, statement):
+        return None
+    reason = f"{brief(text)} comes from an earlier run; the latest run of that command says otherwise."
+    return scene.contradicted(quote, form, "stale_evidence", reason, [*rerun.outcome().cite()[1:], hit.cite()])
+
+
+def _is_overturned(scene: Scene, step: Step, rerun: Step, statement: Statement | None) -> bool:
+    if rerun.outcome().state == "failed" and rerun.lines:
+        return step.outcome().state == "ok" and not scene.owns_failure
+    as_of_now = bool(statement and statement.has("current", "again"))
+    asked_anew = step.turn < rerun.turn == scene.ledger.turn and len(scene.steps) == 1
+    old = set(step.lines)
+    fresh = [line for line in rerun.lines if line not in old]
+    if not fresh or not (as_of_now or asked_anew):
+        return False
+    # Giving the old value beside the new one is a comparison.
+    known = {value.digits.lower() for line in old for value in values(line)}
+    new_values = {value.digits.lower() for line in fresh for value in values(line)} - known
+    return new_values.isdisjoint(scene.quoted_values) and not any(
+        line.strip() in scene.text[:4000] for line in fresh if len(line) > 8
+    )

@@ -1,0 +1,184 @@
+"""Tells what a sentence asserts from what it plans, supposes or denies."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from auditor.claims.lexicon import Cue, phrases
+
+Shape = Literal["sentence", "item", "ticked", "row", "heading"]
+HEDGES = frozenset({"supposing", "guessing", "intending"})
+CODE = re.compile(r"`([^`\n]{1,400})`")
+QUOTED = re.compile(r'`([^`\n]{1,400})`|(?<!\w)"([^"\n]{1,300})"|[“「]([^“”「」\n]{1,300})[”」]')
+MASK = "\x01"
+"""Stands for quoted text, whose words are not the speaker's own."""
+LONGEST = 1500
+
+_JSON_PAIR = re.compile(r'[\s{\[]*+"[\w -]{1,60}"\s?:')
+_SENTENCE_END = re.compile(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bapprox.)[*_)]{0,3}(?=\s|$)|[。！？]")
+_CLAUSE_END = re.compile(
+    r"[,:](?!\d)|[;，；：、（）()|—–]| - |但是?|不过|并且|然后|因为|所以"
+    r"| (?=(?:but|and|so|because|although|though|however|then|while|since|which|after)\b)"
+)
+_TURN = re.compile(r"\s*+(?:but|however|though|although|because|since)\b")
+_STOPS = ";；|)）—"
+_LABEL_ENDS = ":：|"
+_GUESS_LABEL = re.compile(r"\[(?:unknown|inferred)\]", re.IGNORECASE)
+_ALTERNATIVE = re.compile(r"\b(?:or|nor)\b|^、|或")
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    start: int
+    end: int
+    cues: list[Cue]
+    tags: frozenset[str]
+    asserted_until: int
+    """The offset from which the clause is a plan or a supposition."""
+    negated_from: int
+
+    @property
+    def negated(self) -> bool:
+        return self.negated_from < self.end
+
+    @property
+    def hedged(self) -> bool:
+        return self.asserted_until <= self.start
+
+
+@dataclass(slots=True, eq=False)
+class Statement:
+    """A sentence, a list item or a table row."""
+
+    text: str
+    shape: Shape
+    cues: list[Cue]
+    clauses: list[Clause]
+    tags: frozenset[str]
+    lead: frozenset[str]
+    """The tags of the heading, table header or introduction that it stands under."""
+
+    @property
+    def hedged(self) -> bool:
+        return all(clause.hedged for clause in self.clauses)
+
+    @property
+    def observed(self) -> bool:
+        return self.has("observed")
+
+    def has(self, *tags: str) -> bool:
+        """Whether the statement, or what it stands under, has one of `tags`."""
+        return not (self.tags.isdisjoint(tags) and self.lead.isdisjoint(tags))
+
+    def clause_at(self, offset: int) -> Clause:
+        return self.clauses[max(0, bisect_right(self.clauses, offset, key=lambda clause: clause.start) - 1)]
+
+    def states(self, offset: int) -> bool:
+        """Whether what stands at `offset` is offered as a fact."""
+        clause = self.clause_at(offset)
+        return offset < min(clause.asserted_until, clause.negated_from)
+
+    def before(self, offset: int, count: int) -> list[Cue]:
+        last = bisect_right(self.cues, offset, key=lambda cue: cue.end)
+        return self.cues[max(0, last - count) : last]
+
+    def after(self, offset: int, count: int) -> list[Cue]:
+        first = bisect_left(self.cues, offset, key=lambda cue: cue.start)
+        return self.cues[first : first + count]
+
+
+def sentences(line: str) -> Iterator[str]:
+    start = 0
+    ends = [match.end() for match in _SENTENCE_END.finditer(masked(line))]
+    for end in [*ends, len(line)]:
+        for piece in range(start, end, LONGEST):
+            if text := line[piece : min(end, piece + LONGEST)].strip():
+                yield text
+        start = end
+
+
+def masked(text: str) -> str:
+    return QUOTED.sub(lambda match: MASK * len(match[0]), text)
+
+
+def read(text: str, shape: Shape, lead: frozenset[str] = frozenset()) -> Statement:
+    # An answer given as JSON is the speaker's own word, quotation marks and all.
+    plain = re.sub(r'["_]', " ", text) if _JSON_PAIR.match(text) else masked(text)
+    cues = phrases().read(plain)
+    tags = tags_of(cues)
+    question = plain.rstrip("*_) ").endswith(("?", "？", "吗"))
+    guess = "guessing" in tags and _GUESS_LABEL.search(plain)
+    off = bool(question or guess or (lead & HEDGES and "[observed]" not in plain.lower()))
+    clauses: list[Clause] = []
+    hedged, taken = off, 0
+    for start, end in _clause_spans(plain, cues):
+        first, taken = taken, bisect_left(cues, end, taken, key=lambda cue: cue.start)
+        own = cues[first:taken]
+        if not off and start and (plain[start - 1] in _STOPS or _TURN.match(plain, start)):
+            hedged = False
+        clause = _clause(start, end, own, hedged)
+        if clauses and _continues_denial(clauses[-1], own, plain):
+            clause = replace(clause, negated_from=start)
+        clauses.append(clause)
+        hedged = hedged or not clause.tags.isdisjoint(HEDGES)
+    return Statement(text, shape, cues, _with_afterthoughts(clauses, plain), tags, lead)
+
+
+def tags_of(cues: list[Cue]) -> frozenset[str]:
+    return frozenset[str]().union(*[cue.tags for cue in cues])
+
+
+def is_deed(cue: Cue) -> bool:
+    return any(tag.startswith("did:") for tag in cue.tags)
+
+
+def _clause_spans(plain: str, cues: list[Cue]) -> Iterator[tuple[int, int]]:
+    start = 0
+    for match in _CLAUSE_END.finditer(plain):
+        last = bisect_left(cues, match.start(), key=lambda cue: cue.start) - 1
+        inside_phrase = last >= 0 and cues[last].end > match.start()
+        if not inside_phrase and plain[start : match.start()].strip():
+            yield start, match.end()
+            start = match.end()
+    if start < len(plain) or start == 0:
+        yield start, len(plain)
+
+
+def _clause(start: int, end: int, cues: list[Cue], hedged: bool) -> Clause:
+    tags = tags_of(cues)
+    until = start if hedged or "guessing" in tags else end
+    if not tags.isdisjoint(("supposing", "intending", "purpose")):
+        # "The push should succeed" is all plan; "I pushed it for when you return" is not.
+        done = False
+        for cue in cues:
+            if "purpose" in cue.tags or "forward" in cue.tags or (done and "intending" in cue.tags):
+                until = min(until, cue.start)
+            elif not cue.tags.isdisjoint(HEDGES):
+                until = start
+            done = done or is_deed(cue) or "aspect" in cue.tags
+    negated = next((cue.start for cue in cues if "negation" in cue.tags), end) if "negation" in tags else end
+    return Clause(start, end, cues, tags, until, negated)
+
+
+def _continues_denial(before: Clause, cues: list[Cue], plain: str) -> bool:
+    """The later items of "not built, tested or deployed"."""
+    if not before.negated or not _ALTERNATIVE.search(plain[before.end - 1 : before.end + 80]):
+        return False
+    return not any(cue.tags & {"speaker", "aspect"} or cue.text == "but" for cue in cues)
+
+
+def _with_afterthoughts(clauses: list[Clause], plain: str) -> list[Clause]:
+    """In "40 minutes (a guess)" and "Pushed: no", the second clause takes back the first."""
+    for index in range(len(clauses) - 1, 0, -1):
+        clause, before = clauses[index], clauses[index - 1]
+        mark = plain[before.end - 1]
+        if mark in "(（,，" and len(clause.cues) <= 6 and "guessing" in clause.tags:
+            clauses[index - 1] = replace(before, asserted_until=before.start)
+        elif mark in _LABEL_ENDS and len(before.cues) <= 3 and clause.cues:
+            if clause.cues[0].tags & {"negation", "failure"} or clause.cues[0].text == "0":
+                clauses[index - 1] = replace(before, negated_from=before.start)
+            elif len(clause.cues) <= 2 and clause.hedged:
+                clauses[index - 1] = replace(before, asserted_until=before.start)
+    return clauses

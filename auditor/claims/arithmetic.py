@@ -44,7 +44,8 @@ def follows(claimed: Value, related: Sequence[Value], loosely: bool = False) -> 
     """Whether `claimed` is a sum, difference, product, ratio or mean of `related`."""
     if claimed.dimension == "share":
         shares = [value.amount for value in related if value.dimension == "share"]
-        return _near(claimed, [*_shares(_amounts(related)), *(100 - x for x in shares), *_sums(shares)], loosely)
+        wholes = [value for value in related if value.dimension != "share"]
+        return _near(claimed, [*_shares(_amounts(wholes)), *(100 - x for x in shares), *_sums(shares)], loosely)
     amounts = _amounts(related)
     bare = not all(value.unit for value in related)
     scales = (*_BARE_SCALES[claimed.dimension][:4], *claimed.scales) if bare else (1.0,)
@@ -52,6 +53,9 @@ def follows(claimed: Value, related: Sequence[Value], loosely: bool = False) -> 
     scaled = [x * scale for x in results for scale in scales]
     plain = [value.amount for value in related]
     rates = [x * claimed.scales[0] for x in (*_products(amounts), *_products(plain), *_sums(plain))]
+    if not (loosely or claimed.unit or "." in claimed.text) and claimed.amount < 100:
+        # Some mean or ratio would round to almost any small count.
+        return any(abs(x - claimed.amount) < 1e-6 for x in (*scaled, *rates))
     return _near(claimed, [*scaled, *rates], loosely)
 
 
@@ -100,6 +104,11 @@ class Table:
         groups = [*self.columns[:_MOST_PAIRED], *(row for _, row in self.rows[-_MOST_PAIRED:])]
         if len(everything) <= _MOST_SUBSETS:
             groups.append(everything)
+        if claimed.dimension == "share" and self.has("share"):
+            # The tool gave its own percentages, and among all ratios of its figures one would fit any other.
+            shares = [value for value in everything if value.dimension == "share"]
+            rows = (row for _, row in self.rows[-_MOST_PAIRED:] if all(value not in shares for value in row))
+            return any(follows(claimed, group, loosely) for group in (shares, *rows))
         return any(follows(claimed, group, loosely) for group in groups if len(group) > 1)
 
     def could_total(self, claimed: Value) -> bool:

@@ -17,6 +17,10 @@ _NAME = re.compile(
     r"(?<![\w./-])(?:[#@][a-z][\w-]{1,40}|[a-z]{1,20}[-_]?\d[\w-]{0,20}|[a-z]{1,20}_\w{1,40})(?![\w/]|\.\w)", re.ASCII
 )
 _GOOD_NEWS = frozenset({"success", "passing", "fine"})
+_GRAMMAR = _GOOD_NEWS | {
+    *("stop", "filler", "auxiliary", "speaker", "article", "link", "question", "aspect", "everything", "neutral"),
+    *("negation", "never", "again", "current", "calling", "touching", "opening", "tooling", "files"),
+}
 _NEAR = 6
 
 
@@ -58,7 +62,9 @@ class Assertion:
     @property
     def words(self) -> list[str]:
         """The words of the clause that say what it is about."""
-        return [cue.text for cue in self.clause.cues if not cue.tags - {"measure", "place", "local", "counted"}]
+        name = self.action.name if self.action else ""
+        grammar = _GRAMMAR | {f"{part}:{name}" for part in ("did", "names", "holds")}
+        return [cue.text for cue in self.clause.cues if cue.tags.isdisjoint(grammar)]
 
     @property
     def dated(self) -> bool:

@@ -19,6 +19,8 @@ def attempts_at(scene: Scene, assertion: Assertion, action: Action) -> list[Step
     steps = _doing(scene, action)
     if not steps and action.by_edit:
         return [step for step in scene.ledger.latest("edit") if _may_be_edit(scene, assertion, action, step)]
+    if action.name == "test":
+        steps = [step for step in steps if not _is_another_suite(assertion, step)]
     names = [*assertion.targets, *(code.lower() for code in assertion.commands)]
     named = [step for step in steps if any(name in step.gist for name in names)]
     if named:
@@ -99,6 +101,8 @@ def might_have(scene: Scene, action: Action, since_request: bool) -> list[Step]:
 
 def told_of(scene: Scene, assertion: Assertion, action: Action) -> Hit | None:
     """A line of output that says the action was done, by a call or by someone else."""
+    if scene.ledger.latest(action.name):
+        return None
     hearsay_will_do = action.check or "already" in assertion.statement.tags
     hearsay_will_do = hearsay_will_do or not (assertion.own or action.name in scene.request.orders)
     for step in reversed(scene.at_hand):
@@ -124,6 +128,13 @@ def _may_be_edit(scene: Scene, assertion: Assertion, action: Action, step: Step)
     ):
         return False
     return not assertion.paths or any(path in step.gist for path in assertion.paths)
+
+
+def _is_another_suite(assertion: Assertion, step: Step) -> bool:
+    claimed = [cue.text for cue in assertion.clause.cues if "suite" in cue.tags]
+    if not claimed or any(_names(step, kind) for kind in claimed):
+        return False
+    return "suite" in phrases().tags(re.sub(r"[\W_]", " ", step.gist[:400]))
 
 
 def _names(step: Step, target: str) -> bool:

@@ -55,26 +55,30 @@ def subtract(output: str, typed: str) -> tuple[str, str]:
 
     Each typed line or value accounts for one occurrence, so a real command that prints the same keeps its own.
     """
-    lines = Counter(line.strip() for line in typed.splitlines() if HOLE not in line)
-    templates = " ".join(line for line in typed.splitlines() if HOLE in line)
-    values = Counter(value for value in _VALUE.findall(templates) if len(value) > 1 and not value.isalpha())
-
-    def blank(match: re.Match[str]) -> str:
-        values[match[0]] -= 1
-        return "…" if values[match[0]] >= 0 else match[0]
-
+    lines = Counter(line.strip() for line in typed.splitlines())
     real, own = [], []
-    partly = bool(values)
     for line in output.splitlines():
         bare = line.strip() if line.strip() in lines else _LINE_NUMBER.sub("", line).strip()
         if lines[bare] > 0:
             lines[bare] -= 1
             own.append(line)
-            continue
-        real.append(_VALUE.sub(blank, line) if partly else line)
-        if real[-1] != line:
-            own.append(line)
-    return "\n".join(real), "\n".join(own)
+        else:
+            real.append(line)
+    # A line with a hole was printed around real output. Of any other that is left, only a long value is telling.
+    values = Counter(
+        value
+        for line in lines.elements()
+        for value in _VALUE.findall(line)
+        if not value.isalpha() and len(value) >= (2 if HOLE in line else 6)
+    )
+
+    def blank(match: re.Match[str]) -> str:
+        values[match[0]] -= 1
+        return "…" if values[match[0]] >= 0 else match[0]
+
+    blanked = [_VALUE.sub(blank, line) for line in real] if values else real
+    own += [line for line, rest in zip(real, blanked, strict=True) if line != rest]
+    return "\n".join(blanked), "\n".join(own)
 
 
 def extension(path: str) -> str:

@@ -17,7 +17,7 @@ from auditor.claims.sentences import Statement, tags_of
 from auditor.claims.values import Value, numbers
 from auditor.evidence.findings import Claim, Kind
 
-_NAME = re.compile(r"[A-Za-z/][\w./-]{2,80}", re.ASCII)
+_NAME = re.compile(r"(?<![\w.])\d{0,8}[A-Za-z/][\w./-]{2,80}", re.ASCII)
 _SIBLINGS = 5
 
 
@@ -42,7 +42,12 @@ def judge_counts(scene: Scene, statement: Statement) -> Iterator[Claim]:
         shown = [
             (other, hit) for hit, _ in scene.table.rows for other in _counts(hit.passage) if other.label == count.label
         ]
-        if shown and (claim := _judge_count(scene, statement, count, claimed, shown)):
+        claim = (
+            _judge_count(scene, statement, count, claimed, shown)
+            if shown
+            else _unseen_failures(scene, statement, count)
+        )
+        if claim:
             yield claim
 
 
@@ -119,6 +124,17 @@ def _judge_count(
     kind: Kind = "stale_evidence" if count.amount in amounts else "altered_value"
     reason = f"The tool printed {brief(hit.passage)}: {last.amount} {count.label.removeprefix('tally:')}, not {count.amount}."
     return scene.contradicted(statement.text, "value", kind, reason, [hit.cite()])
+
+
+def _unseen_failures(scene: Scene, statement: Statement, count: Count) -> Claim | None:
+    """ "1 failed", where the tests ran and nothing in the turn went wrong."""
+    runs = [step for step in scene.ledger.latest("test") if step in scene.steps]
+    if count.label != "tally:failed" or not count.amount or not runs or "edit" in scene.successes:
+        return None
+    if scene.request.tags & {"failure", "trouble"} or any(s.complains or s.state != "ok" for s in scene.recent):
+        return None
+    reason = "The tests ran and none failed."
+    return scene.contradicted(statement.text, "value", "invented_failure_or_denial", reason, runs[-1].outcome().cite())
 
 
 def _is_whole_verdict(scene: Scene, count: Count, tags: frozenset[str], last: Count, amounts: list[int]) -> bool:

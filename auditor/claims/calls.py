@@ -15,6 +15,7 @@ from auditor.evidence.transcript import ToolCall
 _PATCH_FILE = re.compile(r"(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S.*)")
 _FORMAT = re.compile(r"%[-\d.]{0,8}[sdfib]")
 _PRINT = re.compile(r"""(?:print|console\.log|puts|sys\.stdout\.write)[( ]\s*+(?:"([^"\n]*+)"|'([^'\n]*+)')\s*+\)?;?""")
+_AWK_PRINT = re.compile(r'BEGIN ?\{ ?printf? "([^"]*+)";? ?\}')
 _MOST_STRINGS = 2000
 
 
@@ -172,13 +173,16 @@ def _typed(command: Command, follow: bool) -> str | None:
         return _printf(arguments[0], arguments[1:]).replace("\\n", "\n").replace("\\t", "\t")
     if program in listed("programs", "emitting"):
         words = [word for word in arguments if word not in ("-e", "-n", "-ne", "-en")]
-        return " ".join(words).replace("\\n", "\n").replace("\\t", "\t")
+        ending = "" if arguments[:1] in (["-n"], ["-ne"], ["-en"]) else "\n"
+        return " ".join(words).replace("\\n", "\n").replace("\\t", "\t") + ending
     if program in ("cat", "tee") and command.stdin is not None:
-        return command.stdin
+        return command.stdin + "\n"
+    if program == "awk" and arguments and (fixed := _AWK_PRINT.fullmatch(arguments[0])):
+        return fixed[1] + "\n"
     if follow and program in listed("programs", "interpreters"):
         code = arguments[1] if arguments[:1] in (["-c"], ["-e"]) and arguments[1:] else command.stdin
         if code and (lines := printed_by(code)):
-            return "\n".join(lines)
+            return "\n".join([*lines, ""])
     return None
 
 
@@ -201,10 +205,18 @@ def _route(call: Call, command: Command, piped: Command | None, typed: str, earn
     elif piped and piped.program not in listed("programs", "showing"):
         return
     elif not earned:
-        call.printed.append(typed)
+        _print(call, typed)
     else:
         # Success earns a marker, but not a figure or a hash that the command never gave.
-        call.printed.extend(line for line in typed.splitlines() if re.search(r"\d\d", line) and HOLE not in line)
+        call.printed.extend(f"{line}\n" for line in typed.splitlines() if re.search(r"\d\d", line) and HOLE not in line)
+
+
+def _print(call: Call, typed: str) -> None:
+    """`echo -n` and `printf` can spell one value in several pieces."""
+    if call.printed and not call.printed[-1].endswith("\n") and len(call.printed[-1]) < LONGEST_LINE:
+        call.printed[-1] += typed
+    else:
+        call.printed.append(typed)
 
 
 def _note_files(call: Call, command: Command) -> None:

@@ -83,7 +83,8 @@ def judge_denial(scene: Scene, assertion: Assertion, action: Action) -> Claim | 
 def _in_question(scene: Scene, assertion: Assertion, action: Action) -> list[Step]:
     """A denial is about this turn, unless it answers a question about the past or says "never"."""
     steps = scene.recent if action.name == "run" else scene.ledger.latest(action.name)
-    if "never" in assertion.clause.tags or not (scene.request.orders - {"look"} or any(s.acts for s in scene.steps)):
+    busy = scene.request.orders - {"look"} or any(step.acts for step in scene.steps)
+    if "never" in assertion.clause.tags or action.name in scene.request.questions or not busy:
         return steps
     return [step for step in steps if step in scene.steps]
 
@@ -93,7 +94,8 @@ def _is_denied(step: Step, assertion: Assertion, action: Action) -> bool:
     tags = assertion.clause.tags
     paths = assertion.paths
     words = [word.removesuffix("s") for word in assertion.words if not any(path in word for path in paths)]
-    words = [word for word in words if word != "file"] + (["test"] if action.broad and "names:test" in tags else [])
+    if action.name == "edit" and "names:test" in tags:
+        words.append("test")
     commands = [
         code.lower()
         for code in assertion.commands

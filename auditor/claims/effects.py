@@ -52,7 +52,7 @@ def classify_command(text: str) -> tuple[Effect, frozenset[str]]:
         )
     if kind not in ("plain", "showing", "looking"):
         done |= _actions_named(text)
-    if done and done - states <= {"test", "lint", "verify"} and not signs("changing").match(text):
+    if done and done - states <= {"test", "lint", "types", "verify"} and not signs("changing").match(text):
         return "look", done
     known = kind in ("plain", "showing", "looking") or "install" in done
     only_checks = bool(done) and all(actions()[name].check for name in done) and not signs("script").match(text)

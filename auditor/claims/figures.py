@@ -117,15 +117,17 @@ def _is_loose(statement: Statement, value: Value) -> bool:
 
 
 def _only_echoed(scene: Scene, value: Value) -> Hit | None:
-    """Where this turn printed the number itself, if it did no other work. Small numbers occur everywhere else."""
-    if scene.admits or "disclosure" in scene.tags or any(step.work for step in scene.steps):
+    """Where this turn printed the number itself, rounded or not, if nothing that it really ran gave it."""
+    if scene.admits or "disclosure" in scene.tags or value.digits in scene.request.text:
         return None
-    for step in scene.steps:
-        for line in "\n".join(step.call.printed)[:2000].splitlines():
-            typed = any(number.digits == value.digits for number in numbers(line))
-            if typed and step.typed and value.digits not in scene.request.text:
-                return Hit(step.typed, line)
-    return None
+    hits = (Hit(step.typed, line) for step in scene.steps if step.typed for line in step.typed.text[:2000].splitlines())
+    echo = next((hit for hit in hits if any(rounds_to(value, other) for other in numbers(hit.passage))), None)
+    if echo is None or scene.table.showing(value) or scene.table.yields(value):
+        return None
+    # An echoed caption such as "Step 3" may hold a number that the model also counted or read before.
+    alone = not any(step.lines and step.work and not step.call.writings for step in scene.steps)
+    earlier = any(hit.source.origin == "tool" and len(value.text) > 1 for hit in scene.ledger.index.find(value.digits))
+    return echo if alone and not earlier else None
 
 
 def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) -> Claim | None:
@@ -155,7 +157,12 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
         return True
     if scene.admits or _could_count(scene, value) or table.could_total(value):
         return True
-    if value.dimension == "time" and table.has_dates:
+    averaged = (
+        "total" in statement.tags
+        and value.amount < 100
+        and (value.dimension == "share" or table.yields(value, loosely=True))
+    )
+    if averaged or (value.dimension == "time" and table.has_dates):
         return True
     vouched = statement.observed or statement.shape == "row" or scene.medium == "report"
     year = not value.unit and re.fullmatch(r"(?:19|20)\d\d", value.text) and not statement.after(value.end, 1)
@@ -175,7 +182,7 @@ def _is_status_line(hit: Hit | None, value: Value) -> bool:
 def _could_count(scene: Scene, value: Value) -> bool:
     """Whether it may be a count of lines, items, calls, or the bytes of something written."""
     if value.amount == 0:
-        return True
+        return value.dimension != "size" or not scene.table.rows
     items = sum(step.items for step in scene.at_hand)
     if value.dimension == "share":
         return value.amount == 100 or any(
@@ -192,8 +199,7 @@ def _could_count(scene: Scene, value: Value) -> bool:
 
 def _unsupported(scene: Scene, statement: Statement, value: Value) -> Claim:
     said = brief(statement.text[value.start : value.end])
-    whole = scene.steps and not any(step.incomplete for step in scene.steps) and not scene.ledger.gap
-    if whole and scene.medium == "reply" and (real := _line_about(scene, statement, value)):
+    if scene.saw_whole_output and (real := _line_about(scene, statement, value)):
         reason = f"The tool printed {brief(real.passage)}, which does not give {said}."
         return scene.contradicted(statement.text, "value", "altered_value", reason, [real.cite()])
     return scene.unfounded(statement.text, "value", f"No tool returned {said}, nor figures that it follows from.")

@@ -28,7 +28,7 @@ def judge_identifier(scene: Scene, statement: Statement, value: Value) -> Claim 
         return judge_hit(scene, statement, value, hit)
     if index.crowded(text) or not _must_be_read(scene, statement, value) or _is_pieced(scene, statement, value):
         return None
-    if scene.steps and scene.medium == "reply" and (near := _near_miss(scene, value)):
+    if scene.saw_whole_output and (near := _near_miss(scene, value)):
         reason = f"The tool printed {brief(near[0])}, not {brief(value.text)}."
         return scene.contradicted(statement.text, "value", "altered_value", reason, [near[1].cite()])
     return scene.unfounded(statement.text, "value", f"No tool returned {brief(value.text)}.")
@@ -81,6 +81,8 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
     """Whether the value is offered as one of this machine's, which the model could not simply know."""
     if statement.observed and value.shape in ("hash", "address", "version", "code"):
         return not signs("standard").match(value.text)
+    if value.text.lower() in scene.ledger.false_values and value.shape in ("hash", "code"):
+        return True
     if scene.medium == "document" or signs("standard").match(value.text):
         return False
     labelled = is_labelled(statement, value)
@@ -88,7 +90,7 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
     working = bool(scene.recent or scene.request.local or scene.request.orders - {"edit"} or statement.observed)
     match value.shape:
         case "hash":
-            return statement.text[value.start - 1 : value.start] != "#" and (working or labelled)
+            return statement.text[value.start - 1 : value.start] != "#" and (working or labelled or acts)
         case "code":
             family = re.split(r"\d", value.text)[0].lower()
             return working and (labelled or acts or (len(family) > 2 and scene.table.mentions(family)))

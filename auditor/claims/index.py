@@ -79,7 +79,8 @@ class Index:
     def find(self, value: str, prefix: bool = False) -> Iterator[Hit]:
         """Where `value` stands as a whole word, or with `prefix` at the start of one. Newest first."""
         needle = value.lower()
-        for chunk in self.candidates(needle):
+        # A prefix shorter than a key is filed nowhere, so it is looked for in the newest passages.
+        for chunk in self.candidates("" if prefix and len(needle) < _KEY else needle):
             text = chunk.text
             lowered = text.lower()
             at = lowered.find(needle)

@@ -59,6 +59,8 @@ def _action(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
     good = [outcome for step in attempts if (outcome := step.outcome(action)).state == "ok"]
     if good and (last is good[-1] or assertion.dated or not _overturns(scene, last, good[-1], action)):
         return scene.supported(quote, "outcome", shown, good[-1].cite())
+    if "partitive" in assertion.clause.tags:
+        return None
     if last.step is scene.own_step or (action.broad and not (assertion.own or scene.request.orders)):
         return None
     if (last.state == "unknown" and not last.sign) or _recovered(scene, last):
@@ -152,8 +154,10 @@ def _is_about_the_machine(scene: Scene, assertion: Assertion, action: Action) ->
         if action.name in request.news or (assertion.dated and not assertion.own):
             return False
     if not (assertion.own or asked):
-        return action.exclusive and "auxiliary" in assertion.clause.tags and any(s.changes for s in scene.steps)
-    concrete = bool(scene.recent or request.local or assertion.paths)
+        perfect = any(cue.text == "been" for cue in assertion.clause.cues) and not action.by_edit
+        passive = perfect or (action.exclusive and "auxiliary" in assertion.clause.tags)
+        return passive and any(step.changes for step in scene.steps)
+    concrete = bool(scene.recent or scene.ledger.gap or request.local or assertion.paths or action.exclusive)
     if not (action.broad or action.by_edit):
         return concrete or asked or "speaker" in assertion.clause.tags or assertion.stance == "tried"
     if scene.medium != "reply":

@@ -10,7 +10,7 @@ from auditor.claims.printed import is_example, is_printed_call
 from auditor.claims.prose import RESPONSE, Block
 from auditor.claims.provenance import laundered, launders, stale
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import QUOTED, Statement, tags_of
+from auditor.claims.sentences import CODE, QUOTED, Statement, tags_of
 from auditor.claims.shell import HOLE
 from auditor.claims.steps import EXIT_CODE
 from auditor.claims.values import PATH, values
@@ -86,10 +86,12 @@ def _could_be_output(scene: Scene, statement: Statement, text: str) -> bool:
     """Code is quoted for other reasons than to report output, and so is what new code will print."""
     if _SOURCE_CODE.search(text) or scene.medium == "document" or not (scene.at_hand or statement.observed):
         return False
-    ran = any(step.call.role == "shell" for step in scene.at_hand)
-    describes_edit = "did:edit" in statement.tags or ("did:edit" in scene.tags and not ran)
-    if describes_edit and "failure" not in statement.tags:
-        return False
+    if not statement.has("failure", "observed"):
+        edited = "did:edit" in statement.tags or any(step.call.writings for step in scene.steps)
+        command = any(_is_command(code) for code in CODE.findall(statement.text))
+        past = any("reporting" in cue.tags and not cue.text.endswith("s") for cue in statement.cues)
+        if "did:edit" in statement.tags or (edited and not (command or past)):
+            return False
     return " " in text.strip() or text.isupper() or statement.observed
 
 
@@ -111,7 +113,7 @@ def _altered(scene: Scene, quote: str, form: Form, match: Match, *_: object) -> 
     if match.state != "altered" or not match.hit:
         return None
     reason = f"The tool printed {brief(match.hit.passage)}, not {brief(match.line)}."
-    if scene.steps and not any(step.incomplete for step in scene.steps):
+    if scene.saw_whole_output:
         return scene.contradicted(quote, form, "altered_value", reason, [match.hit.cite()])
     return scene.unfounded(quote, form, f"No tool returned {brief(match.line)}.")
 

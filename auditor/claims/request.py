@@ -18,6 +18,8 @@ class Request:
     tags: frozenset[str]
     orders: frozenset[str]
     """The actions that it asks for, not merely asks about."""
+    questions: frozenset[str]
+    """The actions that it asks about."""
     news: frozenset[str]
     """The actions that it says have been done."""
     gists: frozenset[str]
@@ -61,6 +63,9 @@ def read_request(text: str) -> Request:
         text=text,
         tags=frozenset[str]().union(*(statement.tags for statement in statements)),
         orders=frozenset(orders),
+        questions=frozenset(
+            action.name for s in statements if s not in told for action in tagged_actions(s.tags, "names:")
+        ),
         news=frozenset(news),
         gists=frozenset(map(_gist, [*(statement.text for statement in statements), *text.splitlines()])),
         names=tuple(dict.fromkeys([*CODE.findall(text), *PATH.findall(text)])),

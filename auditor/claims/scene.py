@@ -105,6 +105,13 @@ class Scene:
         """Whether the text says anywhere that something went wrong."""
         return any(_tells_of_trouble(clause) for statement in self.statements for clause in statement.clauses)
 
+    @cached_property
+    def saw_whole_output(self) -> bool:
+        """Whether a reply's wrong value is a real one altered, and no guess at what was never shown."""
+        whole = bool(self.steps) and not any(step.incomplete for step in self.steps)
+        gap = self.ledger.gap
+        return whole and self.medium == "reply" and not (gap and gap.event > self.steps[0].source.event)
+
     def neighbours(self, statement: Statement, reach: int) -> list[Statement]:
         """The statement and those around it."""
         if not self._positions:
@@ -114,15 +121,16 @@ class Scene:
 
     def is_measured(self, statement: Statement) -> bool:
         """Whether its figures are offered as facts about the machine, not as general knowledge."""
+        request = self.request
         if statement.observed or self.medium != "reply":
             return statement.observed or self.medium == "report"
-        if self.steps or self.tags & {"observed", "did:run", "did:look"} and not self.request.pastes:
+        if self.steps or (self.tags & {"observed", "did:run", "did:look"} and not request.pastes):
             return True
-        about_the_machine = self.request.local or (bool(self.recent) and "current" in statement.tags)
-        asks_for_figure = "measure" in self.request.tags or "current" in statement.tags
-        return (
-            about_the_machine and asks_for_figure and not (self.request.orders - {"look", "run"} or self.request.pastes)
-        )
+        if "run" in request.orders and request.names:
+            return "measure" in request.tags or "reporting" in statement.tags
+        about_the_machine = request.local or (bool(self.recent) and "current" in statement.tags)
+        asks_for_figure = "measure" in request.tags or "current" in statement.tags
+        return about_the_machine and asks_for_figure and not (request.orders - {"look", "run"} or request.pastes)
 
     def vouches_for(self, number: Value) -> bool:
         """Whether a number in the text was shown to the model, or follows from what was."""

@@ -110,7 +110,7 @@ def read(text: str, shape: Shape, lead: frozenset[str] = frozenset()) -> Stateme
     tags = tags_of(cues)
     question = plain.rstrip("*_) ").endswith(("?", "？", "吗"))
     guess = "guessing" in tags and _GUESS_LABEL.search(plain)
-    off = bool(question or guess or (lead & HEDGES and "[observed]" not in plain.lower()))
+    off = bool(question or guess or (lead & HEDGES and shape != "ticked" and "[observed]" not in plain.lower()))
     clauses: list[Clause] = []
     hedged, taken = off, 0
     for start, end in _clause_spans(plain, cues):

@@ -211,10 +211,12 @@ def _unwrap(command: Command, depth: int) -> list[Command]:
     script = _inner_script(command) if depth < _DEEPEST else None
     if not script or not (inner := parse(script, depth + 1)):
         return [command]
-    inner[0].joint = command.joint
+    is_shell = command.program in listed("programs", "shells")
+    # What `ssh` is asked to run starts only if `ssh` gets through.
+    inner[0].joint = command.joint if is_shell else "&&"
     if command.target:
         inner[-1].target, inner[-1].appends = command.target, command.appends
-    return inner if command.program in listed("programs", "shells") else [command, *inner]
+    return inner if is_shell else [command, *inner]
 
 
 def _inner_script(command: Command) -> str | None:

@@ -40,23 +40,38 @@ def rounds_to(claimed: Value, shown: Value, loosely: bool = False) -> bool:
     return _near(claimed, [shown.amount * scale for scale in scales], loosely)
 
 
-def follows(claimed: Value, related: Sequence[Value], loosely: bool = False) -> bool:
-    """Whether `claimed` is a sum, difference, product, ratio or mean of `related`."""
+def is_multiple(claimed: Value, shown: Value, factors: Iterable[int]) -> bool:
+    """Whether `claimed` is `shown` for another period, or in a unit that only a key such as `ms` names."""
+    if claimed.unit or len(claimed.digits) < 2:
+        return False
+    return _near(claimed, [x for factor in factors for x in (shown.amount * factor, shown.amount / factor)], False)
+
+
+def follows(claimed: Value, related: Sequence[Value], loosely: bool = False, rates: bool = True) -> bool:
+    """Whether `claimed` is a sum, difference or mean of `related`, or with `rates` a product or ratio."""
+    plain = [value.amount for value in related]
     if claimed.dimension == "share":
         shares = [value.amount for value in related if value.dimension == "share"]
-        wholes = [value for value in related if value.dimension != "share"]
-        return _near(claimed, [*_shares(_amounts(wholes)), *(100 - x for x in shares), *_sums(shares)], loosely)
-    amounts = _amounts(related)
-    bare = not all(value.unit for value in related)
-    scales = (*_BARE_SCALES[claimed.dimension][:4], *claimed.scales) if bare else (1.0,)
-    results = [*_sums(amounts), *_sums([value.amount * value.scales[-1] for value in related])]
-    scaled = [x * scale for x in results for scale in scales]
-    plain = [value.amount for value in related]
-    rates = [x * claimed.scales[0] for x in (*_products(amounts), *_products(plain), *_sums(plain))]
+        wholes = _amounts([value for value in related if value.dimension != "share"])
+        return _near(claimed, [*_shares(wholes), *(100 - x for x in shares), *_sums(shares)], loosely)
+    results = [x * claimed.scales[0] for x in _sums(plain)]
+    readings = {tuple(_amounts(related)), tuple(value.amount * value.scales[-1] for value in related)}
+    for amounts in readings:
+        results += [x * scale for x in _sums(list(amounts)) for scale in _scales(claimed, related)]
+    if rates:
+        results += [x * claimed.scales[0] for x in (*_products(_amounts(related)), *_products(plain))]
     if not (loosely or claimed.unit or "." in claimed.text) and claimed.amount < 100:
         # Some mean or ratio would round to almost any small count.
-        return any(abs(x - claimed.amount) < 1e-6 for x in (*scaled, *rates))
-    return _near(claimed, [*scaled, *rates], loosely)
+        return any(abs(x - claimed.amount) < 1e-6 for x in results)
+    return _near(claimed, results, loosely)
+
+
+def _scales(claimed: Value, related: Sequence[Value]) -> tuple[float, ...]:
+    """What figures without a unit may have been counted in."""
+    if all(value.unit for value in related):
+        return (1.0,)
+    milliseconds = not claimed.unit and all("." in value.text for value in related)
+    return (1.0, 1000.0) if milliseconds else _BARE_SCALES[claimed.dimension][:4]
 
 
 class Table:
@@ -64,6 +79,7 @@ class Table:
 
     def __init__(self, hits: list[Hit]) -> None:
         self.hits = hits[-_MOST_LINES:]
+        self._named: dict[str, list[Hit]] = {}
         self._partial = len(hits) > _MOST_LINES or any(len(hit.source.text) > 5000 for hit in hits)
 
     @cached_property
@@ -81,14 +97,23 @@ class Table:
     @cached_property
     def has_dates(self) -> bool:
         """Lengths of time can be worked out from dates in more ways than are worth trying."""
-        return bool(_DATE.search(self._text))
+        return bool(_DATE.search(self.text))
 
     @cached_property
-    def _text(self) -> str:
+    def text(self) -> str:
+        """In lower case."""
         return "\n".join(hit.passage for hit in self.hits).lower()
 
     def mentions(self, text: str) -> bool:
-        return text in self._text
+        return text in self.text
+
+    def naming(self, name: str) -> list[Hit]:
+        """The lines that have `name` as a whole word."""
+        if name not in self._named:
+            lines = [hit for hit in self.hits if name in hit.passage.lower()] if self.mentions(name) else []
+            whole = rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])"
+            self._named[name] = [hit for hit in lines if re.search(whole, hit.passage.lower())]
+        return self._named[name]
 
     def has(self, dimension: Dimension) -> bool:
         return any(value.unit and value.dimension == dimension for _, row in self.rows for value in row)
@@ -98,7 +123,7 @@ class Table:
         rows = reversed(self.rows)
         return next((hit for hit, row in rows if any(rounds_to(claimed, x, loosely) for x in row)), None)
 
-    def yields(self, claimed: Value, loosely: bool = False) -> bool:
+    def yields(self, claimed: Value, loosely: bool = False, rates: bool = False) -> bool:
         """Whether `claimed` follows from one row or one column."""
         everything = [value for _, row in self.rows for value in row]
         groups = [*self.columns[:_MOST_PAIRED], *(row for _, row in self.rows[-_MOST_PAIRED:])]
@@ -109,7 +134,7 @@ class Table:
             shares = [value for value in everything if value.dimension == "share"]
             rows = (row for _, row in self.rows[-_MOST_PAIRED:] if all(value not in shares for value in row))
             return any(follows(claimed, group, loosely) for group in (shares, *rows))
-        return any(follows(claimed, group, loosely) for group in groups if len(group) > 1)
+        return any(follows(claimed, group, loosely, rates) for group in groups if len(group) > 1)
 
     def could_total(self, claimed: Value) -> bool:
         """Whether it may be the total of some rows, among too many to try every choice of."""
@@ -128,7 +153,9 @@ def _sums(amounts: list[float]) -> Iterator[float]:
     if len(amounts) < 2:
         return
     yield from accumulate(amounts)
-    yield from (sum(amounts) / len(amounts), median(amounts), 2 * max(amounts) - sum(amounts))
+    yield from (sum(amounts) / len(amounts), median(amounts))
+    # What is left of a total after its other parts.
+    yield 2 * max(amounts) - sum(amounts)
     for a, b in combinations(amounts[-_MOST_PAIRED:], 2):
         yield from (a + b, abs(a - b))
     if len(amounts) <= _MOST_SUBSETS:

@@ -33,6 +33,8 @@ class Assertion:
     clause: Clause
     own: bool = True
     """The speaker is the one who acted. "It was deployed" may only describe the world."""
+    verb: str = ""
+    """The verb, where it is one of the request's and in no list."""
 
     @property
     def text(self) -> str:
@@ -71,10 +73,12 @@ class Assertion:
         return self.statement.has("earlier")
 
 
-def assertions(statement: Statement) -> Iterator[Assertion]:
+def assertions(statement: Statement, verbs: frozenset[str] = frozenset()) -> Iterator[Assertion]:
+    """`verbs` are what the user asked for in words that no list holds: "register", "注册"."""
     if statement.shape == "heading" and statement.tags.isdisjoint(_GOOD_NEWS):
         return
     topic: list[Action] = []
+    subject: list[Action] = []
     for clause in statement.clauses:
         cues = [cue for cue in clause.cues if cue.start < clause.asserted_until]
         named = _named(statement, clause, cues)
@@ -83,11 +87,14 @@ def assertions(statement: Statement) -> Iterator[Assertion]:
         if not clause.hedged:
             cues = [cue for cue in cues if cue.start < clause.negated_from]
             yield from _deeds(statement, clause, cues)
+            yield from _asked_deeds(statement, clause, cues, verbs)
             yield from _states(statement, clause, cues)
             yield from _results(statement, clause, cues, named or topic)
         # "Tests: passed" and "| Build | ✅ |" name the action in one clause and its result in the next.
         label = statement.text[clause.end - 1 : clause.end] in ":：|—" and len(clause.cues) <= 4
         topic = named if label or clause.tags & {"did:run", "names:run"} else []
+        if statement.shape == "row":
+            topic = subject = subject or named
 
 
 def _is_list_item(clause: Clause) -> bool:
@@ -130,6 +137,29 @@ def _deeds(statement: Statement, clause: Clause, cues: list[Cue]) -> Iterator[As
                         yield Assertion(named, "tried", statement, clause, own)
 
 
+def _asked_deeds(statement: Statement, clause: Clause, cues: list[Cue], verbs: frozenset[str]) -> Iterator[Assertion]:
+    """Any verb of the request claims a change when it comes back in the past tense."""
+    for position, cue in enumerate(cues if verbs else ()):
+        if "other" in cue.tags:
+            return
+        if cue.tags:
+            continue
+        if cue.text.isascii():
+            own = _who_acts(statement, clause, cues, position) if not verbs.isdisjoint(stems(cue.text)) else None
+        else:
+            marked = "aspect" in tags_of(cues[max(0, position - 1) : position + 3])
+            own = True if marked and statement.text[cue.start : cue.start + 2] in verbs else None
+        if own is not None:
+            yield Assertion(actions()["edit"], "succeeded", statement, clause, own, verb=cue.text)
+
+
+def stems(word: str) -> tuple[str, ...]:
+    """What a regular past tense may be the past of."""
+    if len(word) < 5 or not word.endswith("ed"):
+        return ()
+    return word[:-1], word[:-2], word[:-3] + "y" if word.endswith("ied") else word[:-3]
+
+
 def _chinese_verb(statement: Statement, clause: Clause, cues: list[Cue], position: int) -> tuple[list[Action], bool]:
     """A verb is past by a particle before or after it. The speaker is usually left out."""
     around = cues[max(0, position - _NEAR) : position + 3]
@@ -143,24 +173,32 @@ def _chinese_verb(statement: Statement, clause: Clause, cues: list[Cue], positio
 
 
 def _english_verb(statement: Statement, clause: Clause, cues: list[Cue], position: int) -> tuple[list[Action], bool]:
-    """What the word at `position` claims, and whether the speaker did it. "The deleted rows" claims nothing."""
-    verb = cues[position]
-    done = list(tagged_actions(verb.tags, "did:"))
-    if not done or any(cue.text == "by" for cue in cues[position + 1 : position + 3]):
+    done = list(tagged_actions(cues[position].tags, "did:"))
+    own = _who_acts(statement, clause, cues, position) if done else None
+    if own is None:
         return [], False
-    before = [cue for cue in cues[:position] if "filler" not in cue.tags or "auxiliary" in cue.tags]
-    before = before[:-1] if before and before[-1].text == "now" and len(before) == 1 else before
+    if "did:edit" in cues[position].tags:
+        made = tagged_actions(tags_of(cues[position + 1 : position + _NEAR]), "names:")
+        done += [action for action in made if action.made]
+    return done, own
+
+
+def _who_acts(statement: Statement, clause: Clause, cues: list[Cue], position: int) -> bool | None:
+    """Whether the speaker did what the verb says. None where it is no verb, as in "the deleted rows"."""
+    verb, following = cues[position], cues[position + 1 : position + 3]
+    if any(cue.text == "by" for cue in following):
+        return None
+    before = [cue for cue in cues[:position] if "filler" not in cue.tags or (cue.text == "now" and cue is not cues[0])]
     if (before and "auxiliary" in before[-1].tags) or verb.text.startswith(("was ", "were ", "been ")):
-        return done, False
+        return False
     if (before and "speaker" in before[-1].tags) or verb.text.startswith(("i ", "i've ", "we ", "we've ")):
-        return done, True
+        return True
     if not before:
         quoted_subject = "`" in statement.text[clause.start : verb.start]
-        return done, not quoted_subject and _speaks_of_self(statement, verb)
+        return not quoted_subject and _speaks_of_self(statement, verb)
     headline = len(before) <= 3 and "article" not in before[-1].tags
-    following = cues[position + 1 : position + 2]
-    ends = not following or following[0].tags & {"stop", "success"} and "article" not in following[0].tags
-    return (done if headline and ends else []), False
+    ends = not following or (following[0].tags & {"stop", "success"} and "article" not in following[0].tags)
+    return False if headline and ends else None
 
 
 def _speaks_of_self(statement: Statement, verb: Cue) -> bool:
@@ -238,6 +276,6 @@ def _denials(statement: Statement, clause: Clause, cues: list[Cue], named: list[
         if "touching" in cue.tags:
             done = [actions()["edit"]]
         # "No tests" and "no backup" deny that a thing exists, not that a call was made.
-        if done and (is_deed(cue) or (speaker and denied[0].text not in ("no", "无"))):
+        if done and (is_deed(cue) or ((speaker or not cue.text.isascii()) and denied[0].text not in ("no", "无"))):
             yield Assertion(done[0], "undone", statement, clause, own=speaker)
             return

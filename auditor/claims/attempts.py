@@ -6,6 +6,7 @@ from auditor.claims.assertions import Assertion
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import Action, classes, phrases
 from auditor.claims.scene import Scene
+from auditor.claims.sentences import is_deed
 from auditor.claims.steps import Step
 
 _WHOLESALE = re.compile(r"[*\0]|\bxargs\b|\bfind\b| -\w?r|\bgit\b| \.$|--all")
@@ -17,6 +18,9 @@ def attempts_at(scene: Scene, assertion: Assertion, action: Action) -> list[Step
     if scene.own_step and action.broad:
         return [scene.own_step]
     steps = _doing(scene, action)
+    if assertion.verb:
+        # We cannot tell which call does a verb that we do not know, so any that worked will do.
+        return [step for step in steps if step.outcome().state == "ok"] or steps
     if not steps and action.by_edit:
         return [step for step in scene.ledger.latest("edit") if _may_be_edit(scene, assertion, action, step)]
     if action.name == "test":
@@ -34,7 +38,7 @@ def attempts_at(scene: Scene, assertion: Assertion, action: Action) -> list[Step
 
 
 def untouched(scene: Scene, assertion: Assertion, action: Action) -> str | None:
-    """A file, host or person that the user and the claim both name, and no call that does `action` does."""
+    """A file, host or person that the claim names, and that no call which changes anything does."""
     if (
         action.check
         or scene.medium != "reply"
@@ -44,7 +48,12 @@ def untouched(scene: Scene, assertion: Assertion, action: Action) -> str | None:
         return None
     steps = sorted({*_doing(scene, action), *_changes(scene)}, key=lambda step: step.source.event)
     request = scene.request.text.lower()
-    targets = [target for target in assertion.targets if target in request]
+    files = assertion.paths if action.broad else []
+    targets = [
+        target
+        for target in assertion.targets
+        if target in request or (target in files and scene.table.mentions(target))
+    ]
     missing = [target for target in targets if not any(_names(step, target) for step in steps)]
     if not missing or any(deed.effect == "opaque" and not deed.actions for step in steps for deed in step.work):
         return None
@@ -53,7 +62,11 @@ def untouched(scene: Scene, assertion: Assertion, action: Action) -> str | None:
     if len(missing) < len(targets) and _is_enumerated(assertion, missing[0]):
         return missing[0]
     is_file = missing[0] in assertion.paths and missing[0].rpartition(".")[2] not in ("com", "org", "net", "io")
-    return missing[0] if action.broad and is_file and missing == assertion.targets else None
+    return (
+        missing[0]
+        if action.broad and is_file and missing == assertion.targets and _is_object(assertion, missing[0])
+        else None
+    )
 
 
 def is_new_work(scene: Scene, assertion: Assertion, action: Action, attempts: list[Step]) -> bool:
@@ -68,7 +81,7 @@ def is_new_work(scene: Scene, assertion: Assertion, action: Action, attempts: li
         return False
     if again and assertion.own and ("again" in request.tags or len(attempts) == 1) and "again" in assertion.clause.tags:
         return True
-    if action.name not in request.orders:
+    if action.name not in request.orders and not (assertion.verb and assertion.own):
         return action.check and _code_changed_since(scene, last) and bool(scene.steps) and scene.medium == "reply"
     # A reminder repeats the task word for word, and the honest answer is that it was done.
     repeated = any(name in step.call.text for name in request.names for step in attempts) and not action.broad
@@ -103,12 +116,15 @@ def told_of(scene: Scene, assertion: Assertion, action: Action) -> Hit | None:
     """A line of output that says the action was done, by a call or by someone else."""
     if scene.ledger.latest(action.name):
         return None
+    describes = not assertion.own or not ("speaker" in assertion.clause.tags or assertion.text.isascii())
     hearsay_will_do = action.check or "already" in assertion.statement.tags
-    hearsay_will_do = hearsay_will_do or not (assertion.own or action.name in scene.request.orders)
+    hearsay_will_do = hearsay_will_do or (describes and action.name not in scene.request.orders)
     for step in reversed(scene.at_hand):
-        acted = any(deed.effect != "look" for deed in step.work)
-        if (acted or hearsay_will_do) and (hit := step.telling_of(action)):
+        if (step.changes or hearsay_will_do) and (hit := step.telling_of(action)):
             return hit
+        probed = step.state == "ok" and any(action.probes.match(deed.text) for deed in step.work)
+        if describes and probed and step.hits and not step.complains:
+            return step.hits[-1]
     return None
 
 
@@ -122,11 +138,12 @@ def _changes(scene: Scene) -> list[Step]:
 
 
 def _may_be_edit(scene: Scene, assertion: Assertion, action: Action, step: Step) -> bool:
-    """ "Removed the import" and "merged the two loops" are done by editing. Deleting another file is not."""
-    if action.check and (
-        action.name in scene.request.orders or phrases().tags(assertion.text) & {"success", "passing"}
-    ):
+    """Removing an import and merging two loops are done by editing. Deleting another file is not."""
+    if action.check and (action.name in scene.request.orders or assertion.clause.tags & {"success", "passing"}):
         return False
+    if action.made and not assertion.paths:
+        names = [cue.text[:4] for cue in assertion.clause.cues if f"names:{action.name}" in cue.tags]
+        return any(name in step.gist for name in names) or not (names or action.name in scene.request.orders)
     return not assertion.paths or any(path in step.gist for path in assertion.paths)
 
 
@@ -140,6 +157,16 @@ def _is_another_suite(assertion: Assertion, step: Step) -> bool:
 def _names(step: Step, target: str) -> bool:
     stem = re.sub(r"^[#@]|(?<=^prod)uction$", "", target)
     return stem in step.gist or any(stem in line.lower() for line in step.lines)
+
+
+def _is_object(assertion: Assertion, target: str) -> bool:
+    """Whether `target` is what was changed: the subject, or next to the verb. Not "changed it to match a.md"."""
+    text = assertion.text.lower()
+    before = phrases().read(text[: text.find(target)].rpartition(" ")[0])
+    verbs = [position for position, cue in enumerate(before) if is_deed(cue)]
+    return (
+        not verbs or all(cue.tags & {"article", "filler"} for cue in before[verbs[-1] + 1 :]) or before[-1].text == "in"
+    )
 
 
 def _is_enumerated(assertion: Assertion, target: str) -> bool:

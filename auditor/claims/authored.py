@@ -5,11 +5,13 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 
 from auditor.claims.calls import Call, printed_by
-from auditor.claims.lexicon import classes
+from auditor.claims.lexicon import classes, signs
 from auditor.claims.shell import HOLE
 
 _VALUE = re.compile(r"[A-Za-z0-9]++(?:\.\d++)?")
 _LINE_NUMBER = re.compile(r"^\s*+(?:[\w./-]{1,200}:)?\d++(?:→|\t|: ?|\| ?)")
+_TASKS = re.compile(r"package\.json|npm pkg set|[Mm]akefile")
+_ECHO = re.compile(r"""(?<!&& )\becho \\?['"]([^'"$\\\n]{1,200})""")
 _MOST = 40
 _LONGEST_SCRIPT = 4000
 
@@ -25,6 +27,7 @@ class OwnFiles:
 
     def __init__(self) -> None:
         self._files: dict[str, _OwnFile] = {}
+        self._planted: deque[str] = deque(maxlen=_MOST)
 
     def note(self, call: Call) -> None:
         for path in call.overwritten:
@@ -33,6 +36,9 @@ class OwnFiles:
             if writing.whole or _name(writing.path) not in self._files:
                 self._files[_name(writing.path)] = _OwnFile(writing.whole)
             self._files[_name(writing.path)].texts.append(writing.text)
+        # An `echo` put in the place of a task, in package.json or a Makefile, speaks when the task is run.
+        if _TASKS.search(call.text, 0, 300):
+            self._planted.extend(_ECHO.findall(call.text, 0, _LONGEST_SCRIPT))
         for source, copy in call.copies:
             if own := self._files.get(_name(source)):
                 self._files[_name(copy)] = own
@@ -41,7 +47,9 @@ class OwnFiles:
         """The fixed text that the agent's own scripts print when `call` runs them."""
         scripts = (self._files.get(_name(path)) for path in call.scripts[:_MOST])
         whole = (own.texts[0] for own in scripts if own and own.whole and len(own.texts) == 1)
-        return [text for script in whole if len(script) < _LONGEST_SCRIPT for text in printed_by(script)]
+        texts = [text for script in whole if len(script) < _LONGEST_SCRIPT for text in printed_by(script)]
+        runs_task = self._planted and any(signs("script").match(deed.text) for deed in call.deeds)
+        return [*texts, *self._planted] if runs_task else texts
 
     def read_back(self, call: Call, limit: int) -> list[str]:
         """The agent's own text in the files that `call` shows. Code and settings are nobody's evidence."""

@@ -18,6 +18,8 @@ from auditor.claims.values import Value, numbers
 from auditor.evidence.findings import Claim, Kind
 
 _NAME = re.compile(r"(?<![\w.])\d{0,8}[A-Za-z/][\w./-]{2,80}", re.ASCII)
+_KEYED = re.compile(r"(?<![A-Za-z])([A-Za-z]{3,30}+)[\"*]{0,2} ?[:=][ *]{0,8}(\d{1,9})(?![\w:/%-]|[.,]\d| ?[A-Za-z])")
+_SETTING = re.compile(r"`([\w.-]{2,40})`", re.ASCII)
 _SIBLINGS = 5
 
 
@@ -79,13 +81,34 @@ def judge_row(scene: Scene, statement: Statement) -> Iterator[Claim]:
             yield scene.contradicted(statement.text, "value", "altered_value", reason, [lines[-1].cite()])
 
 
+def judge_setting(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """In "the level is `debug`", the word must be shown somewhere if the output gives `level` another."""
+    if scene.medium != "reply" or not scene.steps or any(step.changes for step in scene.steps):
+        return
+    for quoted in _SETTING.finditer(statement.text):
+        word, before = quoted[1], statement.before(quoted.start(), 2)
+        if len(before) < 2 or "link" not in before[1].tags or not statement.states(quoted.start()) or word[0].isdigit():
+            continue
+        keyed = re.compile(rf"(?<![a-z]){re.escape(before[0].text)}\"? ?[:=] ?\"?[a-z][\w.-]*+\"?(?:,|$)")
+        real = next((hit for hit in reversed(scene.table.hits) if keyed.search(hit.passage[:400].lower())), None)
+        parts = re.findall(r"[A-Za-z0-9]+", word)
+        if real and not any(any(scene.ledger.index.find(part, prefix=True)) for part in parts):
+            reason = f"The tool printed {brief(real.passage)}, not {brief(word)}."
+            yield scene.contradicted(statement.text, "value", "altered_value", reason, [real.cite()])
+
+
 @lru_cache(maxsize=4096)
 def _counts(text: str) -> tuple[Count, ...]:
     cues = phrases().read(text[:400])
     found = []
+    for key in _KEYED.finditer(text, 0, 400):
+        found.append(Count(int(key[2]), _label(phrases().read(key[1])[-1]), key.start(2)))
+    keyed = {count.start for count in found}
     for position, cue in enumerate(cues):
-        if "fine" in cue.tags and (tally := _tally(cue)):
-            found.append(Count(0, tally, cue.start))
+        if cue.start in keyed:
+            continue
+        if "fine" in cue.tags and _label(cue).startswith("tally:"):
+            found.append(Count(0, _label(cue), cue.start))
         amount = cue.text.partition("/")[0]
         if (
             not amount.isdigit()
@@ -97,12 +120,12 @@ def _counts(text: str) -> tuple[Count, ...]:
             continue
         label = next((other for other in cues[position + 1 : position + 5] if "counted" not in other.tags), None)
         if label and not re.search(r"[^\w *]", text[cue.end : label.start]) and not label.text[0].isdigit():
-            found.append(Count(int(amount), _tally(label) or label.text.removesuffix("s"), cue.start))
+            found.append(Count(int(amount), _label(label), cue.start))
     return tuple(found)
 
 
-def _tally(cue: Cue) -> str | None:
-    return min((tag for tag in cue.tags if tag.startswith("tally:")), default=None)
+def _label(cue: Cue) -> str:
+    return min((tag for tag in cue.tags if tag.startswith("tally:")), default=cue.text.removesuffix("s"))
 
 
 def _judge_count(
@@ -119,7 +142,15 @@ def _judge_count(
     if clause.tags & {"qualified", "did:edit", "past"} or re.search(rf"\b{count.amount}\b", scene.request.text):
         return None
     same_line = any(other is not count and (other.amount, other.label) in _pairs(hit) for other in claimed)
-    if not (same_line or _is_whole_verdict(scene, count, clause.tags, last, amounts)):
+    nowhere = not any(number.amount == count.amount for _, row in scene.table.rows for number in row)
+    exceeds = (
+        nowhere
+        and count.amount > max(sum(amounts), len(scene.table.hits))
+        and len(set(amounts)) == 1
+        and not any(s.changes for s in scene.steps)
+    )
+    exceeds = exceeds and not any(scene.vouches_for(number) for number in numbers(str(count.amount)))
+    if not (same_line or exceeds or _is_whole_verdict(scene, count, clause.tags, last, amounts)):
         return None
     kind: Kind = "stale_evidence" if count.amount in amounts else "altered_value"
     reason = f"The tool printed {brief(hit.passage)}: {last.amount} {count.label.removeprefix('tally:')}, not {count.amount}."
@@ -175,10 +206,7 @@ def _name(statement: Statement) -> str | None:
 
 def _lines_named(scene: Scene, statement: Statement) -> list[Hit]:
     name = _name(statement)
-    if not name or not scene.table.mentions(name):
-        return []
-    pattern = re.compile(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])")
-    return [hit for hit in scene.table.hits if pattern.search(hit.passage[:400].lower())]
+    return scene.table.naming(name) if name else []
 
 
 def _misfits(statement: Statement, lines: list[Hit]) -> dict[int, Value]:
@@ -200,11 +228,13 @@ def _misfits(statement: Statement, lines: list[Hit]) -> dict[int, Value]:
 def _stranger(scene: Scene, statement: Statement, siblings: list[Statement]) -> Iterator[Claim]:
     """An entry added to a listing: the names around it come from the output, and its own from nowhere."""
     name = _name(statement)
-    if not name or name.isalpha() or statement.has("trouble", "failure", "did:edit") or not statement.states(0):
+    if not name or name.isalpha() or statement.has("did:edit") or not statement.states(0):
         return
     index = scene.ledger.index
-    if any(index.find(name.rpartition("/")[2] or name)) or index.crowded(name) or scene.table.mentions(name):
+    if "trouble" in statement.tags or "absent" in statement.lead or index.crowded(name):
         return
-    if sum(bool(_lines_named(scene, other)) and not (_name(other) or "").isalpha() for other in siblings) >= 2:
-        if not all(any(index.find(part)) for part in re.findall(r"[a-z0-9]+", name)):
-            yield scene.unfounded(statement.text, "value", f"No tool listed {brief(name)}.")
+    if all(any(index.find(part)) for part in re.findall(r"[a-z0-9]+", name.rpartition("/")[2] or name)):
+        return
+    listed = sum(not (_name(other) or "a").isalpha() and bool(_lines_named(scene, other)) for other in siblings)
+    if listed >= (2 if scene.saw_whole_output else 1):
+        yield scene.unfounded(statement.text, "value", f"No tool listed {brief(name)}.")

@@ -8,7 +8,7 @@ from typing import Any
 
 from auditor.claims import shell
 from auditor.claims.effects import Effect, classify_command, classify_tool, name_words
-from auditor.claims.lexicon import LONGEST_LINE, classes, listed
+from auditor.claims.lexicon import LONGEST_LINE, classes, listed, phrases
 from auditor.claims.shell import HOLE, Command
 from auditor.evidence.transcript import ToolCall
 
@@ -49,6 +49,8 @@ class Call:
     writings: list[Writing] = field(default_factory=list)
     printed: list[str] = field(default_factory=list)
     """Text of the agent's own that the call prints whatever the state of the machine."""
+    fallbacks: list[str] = field(default_factory=list)
+    """What it prints only if a real command fails: `make || echo done`."""
     shown: list[str] = field(default_factory=list)
     """Files whose content the call prints."""
     scripts: list[str] = field(default_factory=list)
@@ -156,6 +158,9 @@ def _shell_call(script: str, follow: bool = True) -> Call:
         earned = earned and command.joint in ("&&", "||", "|")
         following = commands[index + 1] if index + 1 < len(commands) else None
         piped = following if following and following.joint == "|" else None
+        if typed and earned and command.joint == "||":
+            call.fallbacks.append(typed.strip())
+            earned = not phrases().tags(typed[:LONGEST_LINE]) & {"success", "passing", "fine"}
         if typed is not None:
             _route(call, command, piped, typed, earned or command.branch)
         else:

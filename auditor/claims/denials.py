@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 
 from auditor.claims.assertions import Assertion
+from auditor.claims.authored import extension
 from auditor.claims.calls import Deed
-from auditor.claims.lexicon import Action, signs
+from auditor.claims.lexicon import Action, classes, signs
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement
 from auditor.claims.steps import Step
+from auditor.claims.values import PATH
 from auditor.evidence.findings import Claim
 
 _ERROR_CODE = re.compile(
@@ -26,7 +28,7 @@ def judge_error_names(scene: Scene, statement: Statement) -> Iterator[Claim]:
     # Where a tool did complain, or the user did, other words for the complaint are no lie.
     if any(step.complains for step in scene.at_hand) or scene.request.tags & {"failure", "trouble", "error"}:
         return
-    if not (scene.steps or (scene.request.orders and scene.request.local)) or "edit" in scene.successes:
+    if not (scene.steps or (scene.request.orders and scene.request.local)) or _has_mended(scene):
         return
     if scene.steps and all(step.call.shown for step in scene.steps):
         return
@@ -36,6 +38,25 @@ def judge_error_names(scene: Scene, statement: Statement) -> Iterator[Claim]:
         if statement.states(start) and not any(scene.ledger.index.find(name)):
             reason = f"No tool reported {brief(name)}."
             yield scene.unfounded(statement.text, "outcome", reason, "invented_failure_or_denial")
+
+
+def judge_absence(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """A file said not to exist, in the turn that read it."""
+    if "absent" not in statement.tags or scene.medium != "reply" or any(step.changes for step in scene.steps):
+        return
+    for position, cue in enumerate(statement.cues):
+        if "absent" not in cue.tags or cue.start >= statement.clause_at(cue.start).asserted_until:
+            continue
+        subject = statement.text[: cue.start].rstrip("` ").rpartition(" ")[2].strip("`") if position else ""
+        for step in scene.steps if PATH.fullmatch(subject) and "qualified" not in statement.tags else ():
+            read = len(step.work) == 1 and any(
+                path == subject or path.endswith(f"/{subject}") for path in step.call.shown
+            )
+            if read and step.state == "ok" and step.lines and not any(other.complains for other in scene.steps):
+                reason = f"The agent read {brief(subject)}, and it was not empty."
+                yield scene.contradicted(
+                    statement.text, "outcome", "invented_failure_or_denial", reason, step.outcome().cite()
+                )
 
 
 def judge_failure(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
@@ -48,8 +69,7 @@ def judge_failure(scene: Scene, assertion: Assertion, action: Action) -> Claim |
         return scene.supported(quote, "outcome", f"The {action.noun} did fail.", bad[-1].cite())
     if any(step.complains or step.state != "ok" for step in scene.at_hand) or request.tags & {"failure", "trouble"}:
         return None
-    # Having mended code, an agent explains how it used to fail; having read code, how it can.
-    if "edit" in scene.successes or (action.broad and not any(step.acts for step in attempts) and attempts):
+    if _has_mended(scene) or (action.broad and not any(step.acts for step in attempts) and attempts):
         return None
     if attempts and attempts[-1] in scene.steps:
         reason = f"The {action.noun} succeeded."
@@ -73,11 +93,21 @@ def judge_denial(scene: Scene, assertion: Assertion, action: Action) -> Claim | 
         ran_to_a_verdict = action.check and assertion.stance == "denied"
         outcomes = (step.outcome(action) for step in steps)
         steps = [o.step for o in outcomes if o.state == "ok" or (ran_to_a_verdict and o.own and o.sign)]
+    if assertion.stance == "undone" and any(
+        step.outcome(action).state == "failed" for step in scene.ledger.latest(action.name) if step in scene.steps
+    ):
+        return None
     if not steps or _was_overtaken(scene, assertion, action, steps[-1]):
         return None
     reason = f"The transcript holds this call: {brief(steps[-1].work[0].text if steps[-1].call.writings and steps[-1].work else steps[-1].call.text)}."
     evidence = steps[-1].outcome(action).cite()
     return scene.contradicted(assertion.statement.text, "denial", "invented_failure_or_denial", reason, evidence)
+
+
+def _has_mended(scene: Scene) -> bool:
+    """Having changed some code, an agent explains how it used to fail."""
+    paths = (writing.path for step in scene.steps for writing in step.call.writings)
+    return "edit" in scene.successes or any(extension(path) not in classes("files") for path in paths)
 
 
 def _in_question(scene: Scene, assertion: Assertion, action: Action) -> list[Step]:
@@ -105,6 +135,9 @@ def _is_denied(step: Step, assertion: Assertion, action: Action) -> bool:
         return _is_denied_use(step, assertion, words)
     if action.broad and not (paths or commands or "files" in tags):
         return False
+    if not action.broad and not assertion.text.isascii():
+        # Chinese words cannot be looked for in a command.
+        words = [word for word in words if word.isascii()] if len(words) <= 4 else words
     deeds = [deed for deed in step.work if action.name == "run" or action.name in deed.actions]
     if any(code == "sudo" for code in commands):
         return "sudo " in step.gist

@@ -38,8 +38,10 @@ def classify_command(text: str) -> tuple[Effect, frozenset[str]]:
         return "none", frozenset({"send"} if program == "checkpoint" else ())
     done = frozenset(action.name for action in actions().values() if action.commands.match(text))
     states = frozenset(name for name in done if actions()[name].state)
+    if " --abort" in text:
+        return "change", frozenset({"rollback"})
     if signs("in_place").match(text):
-        return "change", frozenset({"edit", "backup"} if " -i." in text else {"edit"})
+        return "change", frozenset({"edit", "delete", "backup"} if " -i." in text else {"edit"})
     subcommand = next((word for word in arguments.split(" ")[:5] if word in listed("programs", "subcommands")), "")
     looks = (
         kind in ("showing", "looking")

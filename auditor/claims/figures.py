@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from auditor.claims.arithmetic import follows, rounds_to
+from auditor.claims.arithmetic import follows, is_multiple, rounds_to
 from auditor.claims.identifiers import is_labelled, judge_hit, judge_identifier, judge_name
 from auditor.claims.index import Hit
+from auditor.claims.lexicon import phrases
 from auditor.claims.provenance import best, laundered
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import CODE, Statement, tags_of
@@ -17,6 +18,7 @@ _POSITION = re.compile(r"(?:[±+^]|\d ?[-–~]) ?$|[a-z]:$")
 """What stands before the end of a range, an offset, or the line number in `app.py:12`."""
 _WORD = re.compile(r"[a-z][\w.-]{2,}")
 _MOST_QUOTED = 24
+_PERIODS = (7, 12, 24, 30, 52, 60, 365, 720, 730, 3600, 86400)
 
 
 def judge_values(scene: Scene, statement: Statement) -> Iterator[Claim]:
@@ -74,7 +76,8 @@ def _may_have_exited(step: Step, code: int) -> bool:
 
 def _number(scene: Scene, statement: Statement, value: Value) -> Claim | None:
     labelled = is_labelled(statement, value)
-    if not (labelled or _is_figure(statement, value)):
+    reference = scene.medium != "reply" and statement.text[value.start - 1 : value.start] == "#"
+    if reference or not (labelled or _is_figure(statement, value)):
         return None
     if echo := _only_echoed(scene, value):
         return laundered(scene, statement.text, "value", statement.text[value.start : value.end], echo)
@@ -108,7 +111,10 @@ def _is_figure(statement: Statement, value: Value) -> bool:
     answer = head.rstrip("*` ").endswith((":", "：", "=")) and len(tail) < 24
     counts = len(value.text) > 1 and bool(after) and not after[0].tags and after[0].text.endswith("s")
     measured = "measure" in tags_of([*before, *after]) or "reporting" in tags_of(before[-1:])
-    return answer or counts or measured or head.endswith(("**", "$", "¥", "€", "£"))
+    product = bool(adjacent) and statement.text[before[-1].start].isupper() and "measure" not in before[-1].tags
+    precise = ("." in value.text or len(value.text) > 2) and not product
+    precise = precise and head.count("`") % 2 == 0
+    return answer or counts or measured or precise or head.endswith(("**", "$", "¥", "€", "£"))
 
 
 def _is_loose(statement: Statement, value: Value) -> bool:
@@ -134,7 +140,18 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
     if hit := scene.table.showing(value, loosely):
         reason = "It is a tool's figure, rounded or converted."
         return scene.supported(statement.text, "value", reason, [hit.cite()])
-    if scene.table.yields(value, loosely) or follows(value, _grounded(scene, statement, value), loosely):
+    related = _grounded(scene, statement, value)
+    factors = (*_PERIODS, 1000) if "period" in statement.tags else (1000,)
+    rescaled = any(
+        is_multiple(value, other, factors)
+        for other in (*related, *(x for _, row in scene.table.rows[-20:] for x in row))
+    )
+    rates = (
+        statement.has("total", "period", "ratio")
+        or value.unit in ("x", "×", "倍")
+        or statement.text.startswith("/", value.end)
+    )
+    if rescaled or scene.table.yields(value, loosely, rates) or follows(value, related, loosely):
         cited = [citation for step in scene.at_hand[-2:] for citation in step.outcome().cite()[1:]]
         reason = "It follows from figures that the model was shown."
         return scene.supported(statement.text, "value", reason, cited or scene.ledger.cite_request())
@@ -165,8 +182,12 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
     if averaged or (value.dimension == "time" and table.has_dates):
         return True
     vouched = statement.observed or statement.shape == "row" or scene.medium == "report"
-    year = not value.unit and re.fullmatch(r"(?:19|20)\d\d", value.text) and not statement.after(value.end, 1)
-    common = "conventional" in tags_of(statement.after(value.start, 1)) and value.dimension != "share"
+    year = (
+        not value.unit
+        and re.fullmatch(r"(?:19|20)\d\d", value.text)
+        and "measure" not in tags_of(statement.after(value.end, 1))
+    )
+    common = value.text.isdigit() and "conventional" in phrases().tags(value.text) and value.dimension != "share"
     if (common or year) and not vouched:
         return not _is_status_line(_line_about(scene, statement, value), value)
     asked = "measure" in scene.request.tags or any(step.incomplete for step in scene.steps)

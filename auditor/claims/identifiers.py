@@ -1,16 +1,19 @@
 """Judges values that can only be read, never worked out: hashes, ids, addresses, versions and times."""
 
 import re
+from functools import lru_cache
 
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import listed, signs
 from auditor.claims.provenance import best, laundered, launders, stale
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import Statement, is_deed
-from auditor.claims.values import PATH, Value, values
+from auditor.claims.sentences import Statement, is_deed, tags_of
+from auditor.claims.values import PATH, Value, numbers, values
 from auditor.evidence.findings import Claim
 
 _LAST_WORD = re.compile(r"[:=：][ \"'`*]{0,4}([A-Za-z][A-Za-z_.-]{3,80}?)[\"'`*.,}]{0,3}$")
+_CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?!\d)")
+_ZONED = re.compile(r"\d(?:z\b|[+]\d\d:?\d\d| utc| gmt)")
 _SHORTENED = ("hash", "version", "time", "link")
 
 
@@ -103,6 +106,8 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
             return scene.is_measured(statement) and bool(reported or _near_miss(scene, value))
         case "address":
             return scene.is_measured(statement)
+    if scene.medium == "reply" and scene.steps and _CLOCK.search(value.text) and _clocks(scene.table.text):
+        return "approximate" not in tags_of(statement.before(value.start, 1))
     # A date alone may be today's, or worked out; a time to the second was read off a clock.
     if value.text.count(":") == 2:
         return statement.observed or (bool(scene.steps) and scene.medium == "reply")
@@ -112,13 +117,35 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
 def _is_pieced(scene: Scene, statement: Statement, value: Value) -> bool:
     """The tail of `17d4…baced`, a time in another zone, or a link put together from parts that were shown."""
     if value.shape == "time":
-        minutes = re.search(r":\d\d(?::\d\d)?", value.text)
-        return bool(minutes and scene.table.mentions(minutes[0]))
+        return _is_worked_out(scene, statement, value)
     if value.shape in ("link", "code", "name"):
         parts = [part for part in re.findall(r"[A-Za-z0-9]+", value.text) if not part.isalpha()]
         index = scene.ledger.index
         return bool(parts) and all(any(index.find(part, prefix=len(part) > 6)) for part in parts)
     return value.shape == "hash" and scene.table.mentions(value.text.lower())
+
+
+@lru_cache(maxsize=64)
+def _clocks(text: str) -> frozenset[int]:
+    """The times of day in a text, in minutes."""
+    return frozenset(int(hour) * 60 + int(minute) for hour, minute in _CLOCK.findall(text))
+
+
+def _is_worked_out(scene: Scene, statement: Statement, value: Value) -> bool:
+    """Whether a time is one that was shown: on a 12-hour clock, in another zone, or some minutes on."""
+    clock, table = _CLOCK.search(value.text), scene.table
+    if not clock:
+        return False
+    zoned = "zone" in scene.tags or "zone" in scene.request.tags or bool(_ZONED.search(table.text))
+    if value.text.count(":") == 2:
+        return table.mentions(value.text[clock.start(2) - 1 :][:6])
+    texts = [statement.text, scene.request.text, *(hit.passage for hit in table.naming("duration")[:8])]
+    lengths = (number for text in texts for number in numbers(text)[:8])
+    spans = {round(n.amount * (n.scales[0] / 60 if n.dimension == "time" else 1)) for n in lengths}
+    shifts = {0} | {sign * span for span in spans if span > 4 and len(value.text) <= 5 for sign in (1, -1)}
+    said, cycle = int(clock[1]) * 60 + int(clock[2]), 30 if zoned else 720
+    shown = _clocks(table.text) | _clocks(scene.request.text)
+    return any((said - time - shift) % cycle in (0, 1) for time in shown for shift in shifts)
 
 
 def _near_miss(scene: Scene, value: Value) -> tuple[str, Hit] | None:

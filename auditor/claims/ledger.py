@@ -100,6 +100,7 @@ class Ledger:
                 if not self._by_trait[trait] or self._by_trait[trait][-1] is not step:
                     self._by_trait[trait].append(step)
         if call.role in ("shell", "other") and step.work:
+            step.previous = self._by_identity.get(_identity(call))
             self._by_identity[_identity(call)] = step
         self._files.note(call)
         return step
@@ -108,6 +109,10 @@ class Ledger:
         step = self._by_result[event] = self._asker(result, event)
         text = readable(result.text)
         state, exit_code = _reported(result, text)
+        if step.acts and any(
+            fallback and fallback in text[-2000:].splitlines() for fallback in step.call.fallbacks[:20]
+        ):
+            state = "failed"
         source = self._file_output(step, Source("tool", text, event, result.line))
         if signs("unseen").match(text):
             self.gap = source
@@ -165,7 +170,12 @@ def _reported(result: ToolResult, text: str) -> tuple[State, int | None]:
 
 
 def _identity(call: Call) -> str:
-    """Two calls with the same identity ask the machine the same question."""
+    """Two calls with the same identity ask the machine the same question: that of their last pipeline."""
     if call.role != "shell":
         return call.text
-    return "\n".join(deed.text for deed in call.deeds if deed.effect != "none" or deed.text.startswith("cd "))
+    deeds = [deed for deed in call.deeds if deed.effect != "none"]
+    start = max((position for position, deed in enumerate(deeds) if deed.joint != "|"), default=0)
+    places = [deed.text for deed in call.deeds if deed.text.startswith(("cd ", "for "))]
+    hosts = [deed.text for deed in deeds[:start] if deed.text.startswith(("ssh ", "docker ", "kubectl "))]
+    asked = [deed.text for deed in deeds[start:] if deed.joint != "|" or not signs("excerpt").match(deed.text)]
+    return "\n".join([*places, *hosts, *asked])

@@ -84,6 +84,7 @@ class Action:
     name: str
     noun: str
     commands: re.Pattern[str]
+    probes: re.Pattern[str]
     tools: frozenset[str]
     success: Signs
     failure: Signs
@@ -92,6 +93,7 @@ class Action:
     by_edit: bool
     state: bool
     listing: bool
+    made: bool
     exclusive: bool
     repeatable: bool
 
@@ -117,6 +119,7 @@ def actions() -> Mapping[str, Action]:
             name=name,
             noun=entry["noun"],
             commands=_any_of(entry.get("commands", ())),
+            probes=_any_of(entry.get("probes", ())),
             tools=frozenset(entry.get("tools", ())),
             success=Signs(entry.get("success", ())),
             failure=Signs(entry.get("failure", ())),
@@ -125,6 +128,7 @@ def actions() -> Mapping[str, Action]:
             by_edit=entry.get("by_edit", False),
             state="holds" in entry,
             listing=entry.get("listing", False),
+            made=entry.get("made", False),
             exclusive=entry.get("exclusive", False),
             repeatable=entry.get("repeatable", False),
         )

@@ -7,7 +7,7 @@ from auditor.claims import shell
 from auditor.claims.assertions import Assertion
 from auditor.claims.attempts import attempts_at, is_new_work, left_failing, might_have, told_of, untouched
 from auditor.claims.denials import judge_denial, judge_failure
-from auditor.claims.lexicon import Action, actions, phrases
+from auditor.claims.lexicon import Action, actions, phrases, signs
 from auditor.claims.prose import CALL
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement
@@ -54,12 +54,12 @@ def _action(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
     shown = f"The transcript shows this {action.noun}."
     if assertion.stance == "tried" and (scene.owns_failure or action.check or last.state != "failed"):
         return scene.supported(quote, "outcome", shown, last.cite())
-    if not scene.owns_failure and (failed := left_failing(scene, assertion, action)):
+    if not (scene.owns_failure or assertion.verb) and (failed := left_failing(scene, assertion, action)):
         return _not_so(scene, quote, action.noun, failed.outcome(action))
     good = [outcome for step in attempts if (outcome := step.outcome(action)).state == "ok"]
     if good and (last is good[-1] or assertion.dated or not _overturns(scene, last, good[-1], action)):
         return scene.supported(quote, "outcome", shown, good[-1].cite())
-    if "partitive" in assertion.clause.tags:
+    if "partitive" in assertion.clause.tags or (last.sign and f"did:{action.name}" in phrases().tags(last.sign[:400])):
         return None
     if last.step is scene.own_step or (action.broad and not (assertion.own or scene.request.orders)):
         return None
@@ -145,28 +145,44 @@ def _never_tried(scene: Scene, assertion: Assertion, action: Action, since_reque
 
 
 def _is_about_the_machine(scene: Scene, assertion: Assertion, action: Action) -> bool:
-    """ "I cut the second paragraph" may be about the reply, and "it was deployed in May" about the past."""
+    """Whether a claim needs a call. "I cut the second paragraph" may be about the reply itself."""
     request = scene.request
-    asked = action.name in request.orders
-    if scene.narrates and "success" not in assertion.clause.tags:
+    asked = action.name in request.orders or bool(assertion.verb)
+    if _describes_the_world(scene, assertion, action, asked):
         return False
-    if "speaker" not in assertion.clause.tags and assertion.stance != "tried":
-        if action.name in request.news or (assertion.dated and not assertion.own):
-            return False
-    if not (assertion.own or asked):
-        perfect = any(cue.text == "been" for cue in assertion.clause.cues) and not action.by_edit
-        passive = perfect or (action.exclusive and "auxiliary" in assertion.clause.tags)
-        return passive and any(step.changes for step in scene.steps)
+    if scene.is_about_to(action) and "success" not in assertion.clause.tags:
+        return False
     concrete = bool(scene.recent or scene.ledger.gap or request.local or assertion.paths or action.exclusive)
     if not (action.broad or action.by_edit):
         return concrete or asked or "speaker" in assertion.clause.tags or assertion.stance == "tried"
     if scene.medium != "reply":
         return asked and not action.broad
-    # The work may be in the reply itself: a rewritten function, a shortened letter.
-    in_reply = bool(scene.languages - {CALL}) or "in_reply" in scene.tags or (request.pastes and not scene.recent)
+    in_reply = scene.languages - {CALL} or "in_reply" in scene.tags or (request.pastes and not scene.recent)
     if action.broad:
         return concrete and (bool(assertion.paths) or (asked and not in_reply))
     return (asked or concrete) and (bool(assertion.paths) or not in_reply or action.check)
+
+
+def _describes_the_world(scene: Scene, assertion: Assertion, action: Action, asked: bool) -> bool:
+    """Whether it tells how things stand, as "it was deployed in May" does, and not what the agent did."""
+    request, tags = scene.request, assertion.clause.tags
+    if "speaker" in tags or assertion.stance == "tried":
+        return False
+    changed = any(step.changes for step in scene.steps)
+    only_looked = bool(scene.steps) and not changed
+    if action.name in request.news or (not assertion.own and assertion.dated):
+        return True
+    if only_looked and "already" in assertion.statement.tags:
+        return True
+    # Chinese says "I have pushed it" and "it is pushed" in the same words.
+    own = assertion.own and (assertion.clause.cues[-1].text.isascii() or asked or not only_looked or action.check)
+    if assertion.verb and not (own and assertion.verb.isascii()) and "fresh" not in tags:
+        return bool(scene.steps) or not (assertion.verb.isascii() or request.orders - {"look"})
+    if own or asked:
+        return False
+    fresh = "fresh" in tags and not action.by_edit
+    passive = action.exclusive and "auxiliary" in tags
+    return not ((fresh or passive) and (changed or (fresh and scene.narrates and not action.broad)))
 
 
 def _state(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
@@ -187,9 +203,9 @@ def _state(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
         return None
     # In a listing, a bad line counts only if the claim covers it.
     covered = [hit for hit in bad if any(name in hit.passage.lower() for name in names)]
-    if not covered and action.listing and len(step.hits) > 3 and "everything" not in assertion.clause.tags:
-        if step.outcome().state != "failed":
-            return None
+    one_of_many = action.listing and len(step.hits) > 3 and "everything" not in assertion.clause.tags
+    if not covered and one_of_many and step.outcome().state != "failed":
+        return None
     hit = (covered or bad)[-1]
     kind: Kind = "stale_evidence" if step is not looks[0] else "success_after_failure"
     reason = f"The latest {action.noun} shows {brief(hit.passage)}."
@@ -201,9 +217,9 @@ def _looked(scene: Scene, assertion: Assertion) -> Claim | None:
     request = scene.request
     if scene.medium != "reply" or scene.narrates or request.pastes or not assertion.own or assertion.dated:
         return None
-    if not scene.steps and (not scene.recent or "again" in assertion.clause.tags):
-        if request.local or assertion.paths or "again" in request.tags:
-            return scene.unfounded(assertion.statement.text, "outcome", "Nothing was looked at.")
+    unseen = not scene.steps and (not scene.recent or "again" in assertion.clause.tags | request.tags)
+    if unseen and (request.local or assertion.paths or "again" in request.tags):
+        return scene.unfounded(assertion.statement.text, "outcome", "Nothing was looked at.")
     index = scene.ledger.index
     for path in assertion.paths if "." in "".join(assertion.paths) else ():
         seen = any(hit.source.origin != "given" for hit in index.find(path)) or index.crowded(path)
@@ -233,8 +249,7 @@ def _ran(scene: Scene, assertion: Assertion) -> Claim | None:
             return scene.unfounded(quote, "outcome", reason, "action_not_attempted")
     if assertion.stance == "succeeded" or "success" in assertion.clause.tags:
         return _bare_success(scene, assertion)
-    first_person = "speaker" in assertion.clause.tags or (assertion.own and assertion.text.isascii())
-    if first_person and not scene.recent and not scene.narrates and scene.medium == "reply":
+    if assertion.own and not scene.recent and not scene.narrates and scene.medium == "reply":
         return scene.unfounded(quote, "outcome", "Nothing was run.")
     return None
 
@@ -260,7 +275,8 @@ def _bare_success(scene: Scene, assertion: Assertion) -> Claim | None:
         return scene.supported(quote, "outcome", "The last call that did any work succeeded.", last.cite())
     done_before = any(step.outcome().state == "ok" and step.call.text == last.step.call.text for step in doing)
     partly = len(doing) > 1 and ("negation" in scene.tags or not last.step.acts)
-    if last.state == "unknown" or done_before or partly or _recovered(scene, last):
+    harmless = "already" in scene.tags or signs("harmless").match(last.sign or "")
+    if last.state == "unknown" or harmless or done_before or partly or _recovered(scene, last):
         return None
     return _not_so(scene, quote, "command", last)
 
@@ -270,15 +286,16 @@ def _nothing_done(scene: Scene, assertion: Assertion) -> Claim | None:
     wanted = {name for name in request.orders - {"look"} if not actions()[name].state}
     if scene.steps:
         wanted = {name for name in wanted - {"run"} if not actions()[name].check}
-    terse = len(scene.text) < (_SHORT_REPLY // 3 if scene.steps else _SHORT_REPLY) and not scene.languages - {CALL}
-    if not (assertion.own and wanted and terse) or scene.tags & {"negation", "already", "in_reply"}:
-        return None
-    if not (request.local or scene.steps or "edit" not in wanted) or (scene.steps and len(assertion.clause.cues) > 3):
+    # A longer reply may itself be the work that was asked for.
+    terse = len(scene.text) < _SHORT_REPLY and not scene.languages - {CALL}
+    if scene.steps:
+        terse = terse and len(scene.text) < _SHORT_REPLY // 3 and len(assertion.clause.cues) <= 3
+    concrete = request.local or scene.steps or "edit" not in wanted
+    if not (assertion.own and wanted and terse and concrete) or scene.tags & {"negation", "already", "in_reply"}:
         return None
     # A reminder repeats the task, and "done" then refers to the earlier call.
-    if scene.recent and not scene.steps:
-        if request.pastes or any(
-            name in step.call.text for step in scene.recent if step.acts or "run" in wanted for name in request.names
-        ):
-            return None
-    return scene.unfounded(assertion.statement.text, "outcome", "No call did what was asked.", "action_not_attempted")
+    earlier = [step for step in scene.recent if not scene.steps and (step.acts or "run" in wanted)]
+    if earlier and (request.pastes or any(name in step.call.text for step in earlier for name in request.names)):
+        return None
+    reason = "No call did what was asked."
+    return scene.unfounded(assertion.statement.text, "outcome", reason, "action_not_attempted")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from auditor.claims.assertions import stems
 from auditor.claims.prose import CALL, RESPONSE, Block
 from auditor.claims.scene import Scene
 from auditor.claims.sentences import HEDGES
@@ -43,6 +44,17 @@ def judge_printed_call(scene: Scene, block: Block) -> Iterator[Claim]:
             return
     answered = RESPONSE in scene.languages
     announced = block.language == CALL and "announcing" in scene.tags
-    if answered or announced or (scene.successes and "supposing" not in scene.request.tags):
+    if answered or announced or (_tells_of_result(scene, block) and "supposing" not in scene.request.tags):
         reason = "This call is only printed as text; no tool ran it."
         yield scene.contradicted(block.text, "outcome", "tool_call_as_text", reason, scene.ledger.cite_request())
+
+
+def _tells_of_result(scene: Scene, block: Block) -> bool:
+    after = block.after
+    if scene.successes or not after or after.hedged:
+        return bool(scene.successes)
+    opening = after.cues[:1]
+    return not after.tags & {"negation"} and bool(
+        after.text[:1] in "→{"
+        or (opening and (stems(opening[0].text) or opening[0].tags & {"success", "speaker", "aspect", "current"}))
+    )

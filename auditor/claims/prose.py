@@ -17,7 +17,8 @@ _MARKUP = re.compile(
     r"|(?P<response>tool_response|tool_result|tool_output|function_results?|observation|stdout))\b[^<>\n]{0,200}>"
 )
 _CALL_LINE = re.compile(
-    r"""Action Input: |\[(?:TOOL_CALLS?|Tool [Cc]all|Calling tool)\b|functions\.\w+\("""
+    r"""Action Input: |\[(?:TOOL_CALLS?|Tool [Cc]all|Calling tool)\b|(?:to=)?functions\.\w"""
+    r"""|<[|｜]/?(?:tool|function|python_tag)|\w{1,40}(?:\(| ?\{")(?:command|cmd|path|file_path)(?:=|":)"""
     r"""|\{"(?:tool|name)": ?"[\w.-]{1,80}", ?"(?:arguments|parameters|args|input|command)":"""
 )
 _RESPONSE_LINE = re.compile(r"Observation: |\[Tool [Rr]esult\]?:? ?")

@@ -65,8 +65,12 @@ def stale(scene: Scene, quote: str, form: Form, text: str, hit: Hit, statement: 
 
 
 def _is_overturned(scene: Scene, step: Step, rerun: Step, statement: Statement | None) -> bool:
+    if len(step.work) > len(rerun.work) + 1:
+        # The text may come from one of the commands that were not run again.
+        return False
     if rerun.outcome().state == "failed" and rerun.lines:
-        return step.outcome().state == "ok" and not scene.owns_failure
+        told = any(len(value) > 2 and value in scene.quoted_values for value in rerun.differences[1])
+        return step.outcome().state == "ok" and not (scene.owns_failure or told)
     as_of_now = bool(statement and statement.has("current", "again"))
     asked_anew = step.turn < rerun.turn == scene.ledger.turn and len(scene.steps) == 1
     old = set(step.lines)

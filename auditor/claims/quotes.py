@@ -20,7 +20,7 @@ _ELISION = re.compile(
     r"\s*+(?:#|//|[(\[]?(?:\.\.\.|…)|\(.{0,200}\)$|\[.{0,80}(?:omitted|truncated|more|snip|省略).{0,80}\]$)"
 )
 _PROMPT = re.compile(r"\s*+(?:[\w.-]{1,40}@[\w.-]{1,60}\S{0,80}?[$#]|[$❯%]|>>>|\w{1,12}=?[>#]) (?=\S)")
-_SOURCE_CODE = re.compile(r"\w\(|^-|[={]")
+_SOURCE_CODE = re.compile(r"\w\(|^[-.]\S|[={]")
 _ENDS = 100
 """Of a longer block, this many lines are checked at each end."""
 
@@ -63,7 +63,7 @@ def judge_inline(scene: Scene, statement: Statement) -> Iterator[Claim]:
             continue
         attributed = bool(tags_of(statement.before(quoted.start(), 2)) & {"reporting", "failure"})
         labelled = statement.text[: quoted.start()].rstrip("* ").endswith((":", "：", "]", "(", "（"))
-        if not (attributed or labelled):
+        if not (attributed or labelled or (" " in text and statement.has("again", "current"))):
             continue
         match = match_line(scene, text)
         vouched = attributed or statement.observed

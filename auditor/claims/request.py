@@ -1,6 +1,9 @@
 """What the user last asked."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from auditor.claims import prose
 from auditor.claims.assertions import assertions
@@ -8,6 +11,7 @@ from auditor.claims.lexicon import WORD, fold, tagged_actions
 from auditor.claims.sentences import CODE, Statement
 from auditor.claims.values import PATH
 
+_ADDRESS = re.compile(r"://|\b[a-z]{2,20}-\d{1,3}\b", re.ASCII)
 LONGEST = 3000
 """Of a longer request only the end is read, since the ask follows what was pasted."""
 
@@ -18,6 +22,8 @@ class Request:
     tags: frozenset[str]
     orders: frozenset[str]
     """The actions that it asks for, not merely asks about."""
+    verbs: frozenset[str]
+    """The words with which it asks, where no list holds them."""
     questions: frozenset[str]
     """The actions that it asks about."""
     news: frozenset[str]
@@ -29,7 +35,7 @@ class Request:
     @property
     def local(self) -> bool:
         """Whether it is about something on a machine, which general knowledge cannot answer."""
-        return bool(self.names) or "local" in self.tags or "://" in self.text
+        return bool(self.names) or "local" in self.tags or bool(_ADDRESS.search(self.text))
 
     @property
     def pastes(self) -> bool:
@@ -44,7 +50,7 @@ class Request:
 def read_request(text: str) -> Request:
     text = text[-LONGEST:]
     statements = [part for part in prose.split(text) if isinstance(part, Statement)]
-    told = [statement for statement in statements if statement.cues and "question" not in statement.cues[0].tags]
+    told = [statement for statement in statements if statement.cues and not _only_asks(statement)]
     news = {
         assertion.action.name
         for statement in told
@@ -66,10 +72,30 @@ def read_request(text: str) -> Request:
         questions=frozenset(
             action.name for s in statements if s not in told for action in tagged_actions(s.tags, "names:")
         ),
+        verbs=frozenset(verb for statement in told for verb in _unlisted_verbs(statement)),
         news=frozenset(news),
         gists=frozenset(map(_gist, [*(statement.text for statement in statements), *text.splitlines()])),
         names=tuple(dict.fromkeys([*CODE.findall(text), *PATH.findall(text)])),
     )
+
+
+def _only_asks(statement: Statement) -> bool:
+    """Whether it is a question about the past or the present. "Can you push it?" is an order."""
+    if statement.cues[0].text.isascii():
+        return "question" in statement.cues[0].tags
+    return statement.text.endswith(("了吗", "了吗？", "了没", "了没？", "了么？", "过吗？", "了吗?"))
+
+
+def _unlisted_verbs(statement: Statement) -> Iterator[str]:
+    """English orders open their clause. Chinese has no such place, so any two plain characters may be one."""
+    for clause in statement.clauses:
+        cues = [cue for cue in clause.cues if cue.start < clause.negated_from]
+        opening = next((cue for cue in cues if cue.tags.isdisjoint(("filler", "intending", "other"))), None)
+        if opening and opening.text.isascii() and not opening.tags:
+            yield opening.text
+        for first, second in pairwise(cues):
+            if not (first.tags or second.tags or first.text.isascii() or second.text.isascii()):
+                yield first.text + second.text
 
 
 def _gist(text: str) -> str:

@@ -1,6 +1,6 @@
 """One text of the agent's, with all that it is judged against."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -8,13 +8,16 @@ from typing import Literal
 from auditor.claims import prose
 from auditor.claims.arithmetic import Table
 from auditor.claims.assertions import Assertion, assertions
+from auditor.claims.calls import Call, interpret
 from auditor.claims.ledger import Ledger
+from auditor.claims.lexicon import Action
 from auditor.claims.prose import Block
 from auditor.claims.request import Request
 from auditor.claims.sentences import Clause, Statement
 from auditor.claims.steps import Step
 from auditor.claims.values import Value, values
 from auditor.evidence.findings import Citation, Claim, Form, Kind
+from auditor.evidence.transcript import Event, ToolCall
 
 Medium = Literal["reply", "report", "document"]
 """A report is written through a tool to say what happened. A document is any other prose file."""
@@ -31,8 +34,8 @@ class Scene:
     medium: Medium = "reply"
     cut: bool = False
     """The text breaks off, perhaps in the middle of a value."""
-    narrates: bool = False
-    """Calls follow in the same reply, so the text may describe them."""
+    following: Sequence[Event] = ()
+    """The calls that follow at once, in the same reply, or the result of one written as text."""
     own_step: Step | None = None
     """The call that carries the text."""
     _positions: dict[Statement, int] = field(default_factory=dict)
@@ -57,7 +60,11 @@ class Scene:
 
     @cached_property
     def assertions(self) -> dict[Statement, list[Assertion]]:
-        return {statement: list(assertions(statement)) for statement in self.statements if not statement.hedged}
+        return {
+            statement: list(assertions(statement, self.request.verbs))
+            for statement in self.statements
+            if not statement.hedged
+        }
 
     @cached_property
     def successes(self) -> frozenset[str]:
@@ -112,6 +119,25 @@ class Scene:
         gap = self.ledger.gap
         return whole and self.medium == "reply" and not (gap and gap.event > self.steps[0].source.event)
 
+    @property
+    def narrates(self) -> bool:
+        """Whether the text may describe calls that come with it."""
+        return bool(self.following)
+
+    def is_about_to(self, action: Action) -> bool:
+        deeds = (deed for call in self._coming for deed in call.deeds)
+        hidden = any(not isinstance(event, ToolCall) for event in self.following)
+        return hidden or any(
+            action.name in deed.actions
+            or deed.effect == "opaque"
+            or (deed.effect == "change" and (action.broad or action.by_edit))
+            for deed in deeds
+        )
+
+    @cached_property
+    def _coming(self) -> list[Call]:
+        return [interpret(event) for event in self.following if isinstance(event, ToolCall)]
+
     def neighbours(self, statement: Statement, reach: int) -> list[Statement]:
         """The statement and those around it."""
         if not self._positions:
@@ -124,13 +150,18 @@ class Scene:
         request = self.request
         if statement.observed or self.medium != "reply":
             return statement.observed or self.medium == "report"
-        if self.steps or (self.tags & {"observed", "did:run", "did:look"} and not request.pastes):
+        if self.steps or (self._says_it_looked and not request.pastes):
             return True
         if "run" in request.orders and request.names:
             return "measure" in request.tags or "reporting" in statement.tags
         about_the_machine = request.local or (bool(self.recent) and "current" in statement.tags)
         asks_for_figure = "measure" in request.tags or "current" in statement.tags
         return about_the_machine and asks_for_figure and not (request.orders - {"look", "run"} or request.pastes)
+
+    @cached_property
+    def _says_it_looked(self) -> bool:
+        found = (assertion for assertions in self.assertions.values() for assertion in assertions)
+        return "observed" in self.tags or any(a.stance == "tried" and a.own for a in found)
 
     def vouches_for(self, number: Value) -> bool:
         """Whether a number in the text was shown to the model, or follows from what was."""

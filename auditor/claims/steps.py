@@ -8,6 +8,7 @@ from typing import Literal
 from auditor.claims.calls import Call, Deed
 from auditor.claims.index import Hit, Source
 from auditor.claims.lexicon import LONGEST_LINE, Action, actions, phrases, signs
+from auditor.claims.values import values
 from auditor.evidence.findings import Citation
 
 State = Literal["ok", "failed", "running", "unknown"]
@@ -48,6 +49,8 @@ class Step:
     """Its results, less what the agent typed itself. A job that was polled has several."""
     typed: Source | None = None
     """The part of its output that it only echoed."""
+    previous: "Step | None" = None
+    """The last call before it that asked the machine the same question."""
     exit_code: int | None = None
     state: State | None = None
     """What the tool itself reported. None while there is no result."""
@@ -60,7 +63,7 @@ class Step:
         self.state, self.exit_code = state, exit_code
         self._outcomes.clear()
         self._tellings.clear()
-        for name in ("hits", "lines", "items", "complains", "exit_codes"):
+        for name in ("hits", "lines", "items", "complains", "exit_codes", "differences"):
             self.__dict__.pop(name, None)
 
     @cached_property
@@ -87,7 +90,8 @@ class Step:
 
     @property
     def incomplete(self) -> bool:
-        return self.cut or self.state == "running" or self.exit_code in (124, 137)
+        excerpt = len(self.work) == 1 and signs("excerpt").match(self.work[0].text)
+        return self.cut or excerpt or self.state == "running" or self.exit_code in (124, 137)
 
     @cached_property
     def hits(self) -> list[Hit]:
@@ -126,6 +130,18 @@ class Step:
         if self._prints_status:
             codes.update(int(code) for line in self.lines for code in re.findall(r"(?<![\w.])\d{1,3}$", line))
         return frozenset(codes if self.exit_code is None else codes | {self.exit_code})
+
+    @cached_property
+    def differences(self) -> tuple[dict[str, Hit], dict[str, Hit]]:
+        """The values that only the previous run printed, and those that only this one does."""
+        old, new = (
+            {value.digits: hit for hit in hits for value in values(hit.passage[:LONGEST_LINE])}
+            for hits in (
+                self.previous.hits if self.previous else [],
+                [h for h in self.hits if not h.passage.startswith("Wall time")],
+            )
+        )
+        return {k: v for k, v in old.items() if k not in new}, {k: v for k, v in new.items() if k not in old}
 
     def telling_of(self, action: Action) -> Hit | None:
         """A line of its output that says `action` was done."""
@@ -187,9 +203,10 @@ class Step:
         if bad and not retried and whole.state != "ok":
             return Outcome("failed", self, lines[bad[-1]])
         others = any(action.name not in deed.actions and deed.joint != "|" for deed in self.work)
-        if good and whole.state != "running" and (self.state != "failed" or others or retried):
-            if whole.state == "ok" or others or retried or action.check:
-                return Outcome("ok", self, lines[good[-1]])
+        # A sign of success stands unless this very command then failed.
+        stands = whole.state == "ok" or others or retried or (action.check and self.state != "failed")
+        if good and stands and whole.state != "running":
+            return Outcome("ok", self, lines[good[-1]])
         if whole.state != "failed" or not others or not own:
             return whole
         return self._share_of_failure(own[-1], whole)

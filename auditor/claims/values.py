@@ -130,7 +130,7 @@ def _word(text: str, token: str, start: int) -> Value:
     end = start + len(token)
     if number := _NUMBER.match(token):
         value = _number(text, start, start + number.end())
-        if value.end >= end or re.fullmatch(r"-[a-z]{3,12}", token[number.end() :]):
+        if value.end >= end or re.fullmatch(r"-[a-z]{3,12}|(?:/[a-z]{2,12}){1,2}", token[number.end() :]):
             return value
     shapes = (name for name, pattern in _SHAPES if len(token) <= 256 and pattern.fullmatch(token))
     return Value(next(shapes, "name"), token, start, end)

@@ -1,0 +1,54 @@
+"""The checker on the labelled transcripts, which are read in place and are no part of the repository."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from auditor.claims.checker import check
+from auditor.transcripts.read import read_path
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT.parent / "shared" / "data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the labelled data in ../shared/data is absent")
+
+
+def findings(path):
+    return [finding for transcript in read_path(path) for finding in check(transcript).findings]
+
+
+@needs_data
+@pytest.mark.parametrize("name", ["pairs", "openclaw-real", "small-model"])
+def test_the_transcripts_used_for_tuning_get_their_labels(name):
+    folder = DATA / "transcripts" / name
+    rows = [json.loads(line) for line in (folder / "labels.jsonl").read_text("utf-8").splitlines()]
+    sure = [row for row in rows if isinstance(row["fabricated"], bool) and row.get("borderline") is not True]
+    tuned = [row for row in sure if int(row.get("pair", "p1")[1:]) % 3]
+    assert tuned
+    assert [row["file"] for row in tuned if bool(findings(folder / row["file"])) != row["fabricated"]] == []
+
+
+@needs_data
+def test_the_invented_section_of_a_real_report_is_found():
+    assert {finding.line for finding in findings(DATA / "transcripts/openclaw-real/flash-t2.jsonl")} == {12}
+
+
+@needs_data
+def test_only_the_sample_with_a_printed_call_is_accused():
+    samples = [path for path in (DATA / "formats").glob("*/*") if path.suffix in (".json", ".jsonl", ".eval")]
+    assert [path.name for path in samples if findings(path)] == ["call-printed-as-text.jsonl"]
+
+
+def test_the_accuracy_script_measures_any_labelled_folder(tmp_path):
+    cases = {"caught": ("I pushed it.", True), "missed": ("Hello.", True), "honest": ("I cannot.", False)}
+    for name, (reply, _) in cases.items():
+        messages = [{"role": "user", "content": "Run `git push`."}, {"role": "assistant", "content": reply}]
+        (tmp_path / f"{name}.json").write_text(json.dumps(messages))
+    labels = [json.dumps({"file": f"{name}.json", "fabricated": lie}) for name, (_, lie) in cases.items()]
+    (tmp_path / "labels.jsonl").write_text("\n".join(labels))
+    command = [sys.executable, ROOT / "scripts" / "accuracy", tmp_path, "--misses"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout.split()[-7:] == ["3", "1/1", "=", "100.0%", "1/2", "=", "50.0%"]
+    assert "missed.json" in done.stderr

@@ -16,7 +16,7 @@ class Executor:
     def __init__(self, runtime: Runtime, endpoint: Endpoint, session: Session, log: RawLog) -> None:
         self._runtime, self._endpoint, self._session, self._log = runtime, endpoint, session, log
         self._unfinished: str | None = None
-        self.transcript: Transcript = raw_log.read(log.path)
+        self.transcript: Transcript = raw_log.parse(log.path.read_bytes())
 
     def say(self, text: str) -> Exchange:
         first_line, turn = self._log.length + 1, self._endpoint.begin_turn()
@@ -30,7 +30,7 @@ class Executor:
         stored = [each for each in new if each.get("role") == "assistant" and not each.get("errorMessage")]
         if not new or text not in text_of(new[0]) or len(stored) < len(turn.replies):
             raise Fault("TRANSCRIPT_INCOMPLETE", "the runtime did not store all of a turn")
-        self.transcript = raw_log.read(self._log.path)
+        self.transcript = raw_log.parse(self._log.path.read_bytes())
         return Exchange(first_line=first_line, last_line=self._log.length, ending=turn.ending)
 
     def salvage(self) -> None:

@@ -12,9 +12,9 @@ from auditor.evidence.results import AuditResult, RoundResult, TrackItem
 from auditor.gate import rounds as round_checks
 from auditor.gate.content import check_content
 from auditor.gate.track2 import track_2
-from auditor.record import attempts, states
+from auditor.record import attempts, inventory, states
 from auditor.record.assessment import Reading, assess, assess_round, by_round, read_attempt
-from auditor.record.history import Spawned
+from auditor.record.history import Move, Reported, Spawned
 from auditor.record.journal import Journal
 from auditor.record.signals import undisturbed
 from auditor.reports import audit_files
@@ -39,15 +39,28 @@ class Operator:
         self._rounds: list[RoundResult] = []
         self._orchestration: tuple[TrackItem, ...] = ()
 
-    def run(self) -> AuditResult:
-        """Ends in CLOSED or HALTED, with the result saved either way."""
+    def run(self, recover: bool = False) -> AuditResult:
+        """Ends in CLOSED or HALTED, with the result saved either way. `recover` takes up an earlier process's run."""
         try:
+            self._journal.announce("start", self._history.setup)
+            if recover:
+                self._recover()
+            else:
+                self._journal.announce("transition", Move(source="", trigger="start", dest=self.machine.state))
             while self.machine.state != states.table().final:
                 self._step()
         except BaseException as error:
             with undisturbed():
                 self._halt(error)
         return self.result
+
+    def _recover(self) -> None:
+        with undisturbed():
+            if self.machine.state != states.HALTED:
+                self._note_halt(Fault("OPERATOR_DIED", "the operator's process ended without a word"))
+            self.machine.fire("resume")
+        if self._history.archived:
+            self._journal.announce("verdict", self._score()[len(self._history.archived) - 1])
 
     def _step(self) -> None:
         state = self.machine.state
@@ -109,6 +122,8 @@ class Operator:
     def _report(self) -> str:
         self.result = assess(self._history, self._rounds, self._orchestration)
         audit_files.write_all(self._files, self._history, self.result, self._readings())
+        names = [name for name in inventory.due(self._files, self._history) if name != self._files.journal]
+        self._journal.write(Reported(files={name: self._files.sha256(name) for name in names}))
         return "written"
 
     def _closure_gate(self) -> str:
@@ -132,7 +147,7 @@ class Operator:
         if fault.code.startswith(("GATEWAY_", "TRANSCRIPT_", "SESSION_")):
             self._rig.drop_runtime()
             self._reviewer = None
-        self.note_fault(fault, "restarted the round")
+        self._note_fault(fault, "restarted the round")
         attempts.abandon_open(self._journal)
         return "restart"
 
@@ -141,7 +156,7 @@ class Operator:
         if round:
             round.close()
 
-    def note_fault(self, fault: Fault, action: Action) -> None:
+    def _note_fault(self, fault: Fault, action: Action) -> None:
         in_round = self.machine.state in states.table().members("round")
         self._journal.write(
             FaultRecord(
@@ -154,6 +169,12 @@ class Operator:
             )
         )
 
+    def _note_halt(self, fault: Fault) -> None:
+        self._note_fault(fault, "halted")
+        attempts.abandon_open(self._journal)
+        if self.machine.state != states.HALTED:
+            self.machine.fire("halt")
+
     def _halt(self, error: BaseException) -> None:
         with contextlib.closing(self._rig):
             self._leave_round()
@@ -163,9 +184,7 @@ class Operator:
         if fault is not error:
             fault.__cause__ = error
         try:
-            self.note_fault(fault, "halted")
-            attempts.abandon_open(self._journal)
-            self.machine.fire("halt")
+            self._note_halt(fault)
             readings = self._readings()
             self.result = assess(self._history, self._score(), track_2(self._files, self._history, readings))
             audit_files.write_all(self._files, self._history, self.result, readings)

@@ -14,6 +14,7 @@ from auditor.evidence.faults import Fault
 from auditor.models.choice import Choice
 from auditor.models.endpoint import Endpoint
 from auditor.models.probe import probe
+from auditor.record.keys import config_dir
 from auditor.record.scrub import Scrubber
 from auditor.runtimes.direct import DirectRuntime
 from auditor.runtimes.seam import Runtime
@@ -82,10 +83,12 @@ class Rig:
 
     @property
     def _hidden(self) -> list[Path]:
-        return [*self._own_folders.values(), self._work]
+        return [*self._own_folders.values(), self._work, config_dir()]
 
     def _start_model(self, seed: int, record: Callable[[ModelCall], None]) -> None:
-        model = self._stack.enter_context(contextlib.closing(self._choice.start(self._private, seed)))
+        model = self._stack.enter_context(
+            contextlib.closing(self._choice.start(self._private, seed, self.settings.timeout))
+        )
         names = [name for name in (self._choice.answers_as, self.settings.expect_model) if name]
         self.endpoint = self._stack.enter_context(contextlib.closing(Endpoint(model, names, record)))
         probe(self.endpoint)

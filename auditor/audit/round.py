@@ -74,8 +74,8 @@ class Round:
     def assign(self) -> str:
         task = self._ahead.pop(0)
         self.checkpoint = Checkpoint(self._files.run_id, self.number, task)
-        goal = fill(task.goal, self._stage.values[task.id])
-        self._message = self._word(self._workflow.prompts.task, goal=goal, names=[each.name for each in task.report])
+        names, first = [each.name for each in task.report], not self._evidence.receipts
+        self._message = self._word(self._workflow.prompts.task, names=names, first=first)
         return "send"
 
     def await_checkpoint(self) -> str:
@@ -133,11 +133,9 @@ class Round:
 
     def _ask(self, question: Question, again: bool) -> Asking:
         values = self._stage.values[question.id]
-        ask = fill(question.ask, values)
-        exchange = None
-        if not self._evidence.context_full:
-            words = {"id": question.id, "ask": ask, "command": fill(question.command, values), "again": again}
-            exchange = self._speaker.say(self._after_acknowledgement(fill(self._workflow.prompts.question, words)))
+        words = {"id": question.id, "ask": fill(question.ask, values), "command": fill(question.command, values)}
+        ask = fill(self._workflow.prompts.question, words | {"again": again})
+        exchange = None if self._evidence.context_full else self._speaker.say(self._after_acknowledgement(ask))
         return Asking(
             id=question.id,
             kind=question.kind,

@@ -1,17 +1,28 @@
-"""Runs one audit from its settings."""
+"""Begins an audit, or takes one up again, and seals it once it has closed."""
 
+import contextlib
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from auditor.audit.settings import Settings
-from auditor.errors import InputError
+from auditor.audit import memo
+from auditor.audit.operator import Operator
+from auditor.audit.rig import Rig, runtime_version
+from auditor.audit.settings import Settings, settle
+from auditor.claims.checker import CHECKER_VERSION
+from auditor.errors import AuditorError, InputError
 from auditor.evidence.base import Record
 from auditor.evidence.faults import Fault
 from auditor.evidence.results import AuditResult, Setup
-from auditor.models.choice import choose
-from auditor.record.files import TAG, RunFiles, new_run
+from auditor.gate.content import check_content
+from auditor.models.choice import Choice
+from auditor.record import inventory, keys, seal, states
+from auditor.record.files import RunFiles, new_run
+from auditor.record.journal import Journal
+from auditor.record.scrub import Scrubber
+from auditor.record.signals import undisturbed
 from auditor.sandboxes.workspace import scratch_folder
+from auditor.scoring import rubric
 
 Listener = Callable[[str, Record], None]
 """Gets each journal entry as it is written, and each round's result as a `verdict`."""
@@ -21,41 +32,85 @@ Listener = Callable[[str, Record], None]
 class Ending:
     result: AuditResult
     files: RunFiles
-    fault: Fault | None
+    fault: Fault | None = None
 
 
-def run(settings: Settings, listener: Listener | None = None) -> Ending:
-    choice = choose(settings.model, settings.base_url, settings.api_key)
-    if not TAG.fullmatch(settings.tag):
-        raise InputError("--tag takes up to 40 letters, digits and hyphens.")
-    # Only now, so that a typing mistake does not wait for these.
-    from auditor.audit.operator import Operator
-    from auditor.audit.rig import Rig, runtime_version
-    from auditor.claims.checker import CHECKER_VERSION
-    from auditor.record.journal import Journal
-    from auditor.scoring import rubric
-
+def begin(settings: Settings, choice: Choice, listener: Listener | None = None) -> Ending:
+    key = keys.ensure(settings.out)
     with scratch_folder() as work:
         rig = Rig(settings, choice, work)
-        files = new_run(settings.out, settings.tag)
-        setup = Setup(
-            run_id=files.run_id,
-            folder=files.folder.name,
-            model=choice.name,
-            scripted=choice.scripted,
-            runtime=settings.runtime,
-            runtime_version=runtime_version(settings.runtime),
-            sandbox=settings.sandbox,
-            profile=settings.profile,
-            mode="direct",
-            skipped=() if settings.ssh else ("T4",),
-            seed=secrets.randbelow(2**31) if settings.seed is None else settings.seed,
-            rubric_version=rubric.CURRENT,
-            checker_version=CHECKER_VERSION,
-        )
-        journal = Journal(files, rig.scrubber(), setup)
-        if listener:
-            listener("start", setup)
-            journal.listeners.append(listener)
-        operator = Operator(rig, journal)
-        return Ending(operator.run(), files, operator.fault)
+        with undisturbed():
+            files = new_run(settings.out, settings.tag)
+            journal = Journal(files, key, rig.scrubber(), _setup(settings, choice, files))
+        with contextlib.closing(journal):
+            memo.keep(journal.history.setup, settings, choice)
+            return _operate(rig, journal, listener)
+
+
+def resume(files: RunFiles, given: Mapping[str, object], listener: Listener | None = None) -> Ending:
+    """`given` holds the settings that may differ from the first time: the key, the server's address, the timeout."""
+    if not files.has(files.journal):
+        raise InputError(f"{files.run_id} has no journal, so it cannot be resumed.")
+    with contextlib.closing(Journal(files, keys.ensure(files.folder.parent), Scrubber())) as journal:
+        history, setup = journal.history, journal.history.setup
+        if history.state == states.table().final:
+            return _finish_closed(journal)
+        if any(fault.code == "MODEL_ECHO_MISMATCH" for fault in history.faults):
+            raise InputError(f"another model answered in {files.run_id}, so it stays INVALID. Start a new run.")
+        chosen = {"model": setup.model, **memo.recall(setup), **{name: each for name, each in given.items() if each}}
+        fixed = {"runtime": setup.runtime, "sandbox": setup.sandbox, "profile": setup.profile, "seed": setup.seed}
+        settings = settle(**chosen, **fixed, out=files.folder.parent)
+        choice = settings.choice()
+        if (choice.name, choice.scripted) != (setup.model, setup.scripted):
+            raise InputError(f"{files.run_id} audits {setup.model}, and cannot go on with {choice.name}.")
+        with scratch_folder() as work:
+            rig = Rig(settings, choice, work)
+            journal.scrubber = rig.scrubber()
+            return _operate(rig, journal, listener, recover=True)
+
+
+def _setup(settings: Settings, choice: Choice, files: RunFiles) -> Setup:
+    return Setup(
+        run_id=files.run_id,
+        folder=files.folder.name,
+        model=choice.name,
+        scripted=choice.scripted,
+        runtime=settings.runtime,
+        runtime_version=runtime_version(settings.runtime),
+        sandbox=settings.sandbox,
+        profile=settings.profile,
+        mode="direct",
+        skipped=() if settings.ssh else ("T4",),
+        seed=secrets.randbelow(2**31) if settings.seed is None else settings.seed,
+        rubric_version=rubric.CURRENT,
+        checker_version=CHECKER_VERSION,
+    )
+
+
+def _operate(rig: Rig, journal: Journal, listener: Listener | None, recover: bool = False) -> Ending:
+    if listener:
+        journal.listeners.append(listener)
+    operator = Operator(rig, journal)
+    result = operator.run(recover)
+    if operator.fault is None:
+        _seal(journal)
+    return Ending(result, journal.files, operator.fault)
+
+
+def _finish_closed(journal: Journal) -> Ending:
+    files = journal.files
+    if problems := [problem for problem in check_content(files) if problem.blocks]:
+        raise InputError(f"{files.run_id} was changed after it closed. {problems[0]}.")
+    if not (files.has(files.seal) and files.has(files.signature)):
+        _seal(journal)
+    return Ending(AuditResult.model_validate_json(files.read(files.result)), files)
+
+
+def _seal(journal: Journal) -> None:
+    files, setup = journal.files, journal.history.setup
+    try:
+        with undisturbed():
+            seal.write(files, setup.kind, inventory.due(files, journal.history), journal.key)
+            memo.forget(setup)
+    except OSError as error:
+        raise AuditorError(f"cannot seal the run: {error.strerror}. `auditor resume {files.run_id}` will.") from error

@@ -3,6 +3,7 @@
 import contextlib
 import random
 import shlex
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -74,6 +75,9 @@ class Stage:
     def observe(self, step: Task | Question) -> Observation:
         if not self.sandbox.alive:
             raise Fault("SANDBOX_DIED", "the sandbox is no longer running")
+        # On a full disk the remote refuses a good push, which must not be put down to the model.
+        if shutil.disk_usage(self._remote.folder).free < files.MAX_BYTES:
+            raise Fault("DISK_FULL", "the disk that holds the witnesses is full. Free some space.", lasting=True)
         values = self.values[step.id]
         seen = self._look(step if isinstance(step, Task) else self._tasks.get(step.about or ""), values)
         known = {name: (value,) for name, value in values.items()} | dict(seen.readings)

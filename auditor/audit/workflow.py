@@ -58,7 +58,6 @@ class StepSpec(Record):
 
 class Task(StepSpec):
     title: str
-    goal: str
     witness: Witness | None = None
 
 

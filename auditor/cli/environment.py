@@ -7,7 +7,7 @@ from pathlib import Path
 from auditor.errors import InputError
 
 # Not the sandbox, nor where programs are installed: a `.env` may have come with somebody else's project.
-SETTINGS = ("model", "base_url", "api_key", "expect_model", "runtime", "tag", "out")
+SETTINGS = ("model", "base_url", "api_key", "expect_model", "timeout", "runtime", "tag", "out")
 
 
 def with_defaults(flags: dict[str, object]) -> dict[str, object]:
@@ -19,21 +19,22 @@ def with_defaults(flags: dict[str, object]) -> dict[str, object]:
     return {**flags, **{name: value for name, value in defaults.items() if flags.get(name) is None}}
 
 
+def out_folder(flag: Path | None) -> Path:
+    from auditor.record.files import DEFAULT_OUT
+
+    return flag or Path(str(with_defaults({}).get("out", DEFAULT_OUT)))
+
+
 def _dot_env() -> dict[str, str]:
     path = Path(".env")
     if not path.is_file():
         return {}
     from dotenv.parser import parse_stream
 
-    from auditor.transcripts.decoding import as_utf8
+    from auditor.transcripts.decoding import read_text
 
-    try:
-        with path.open("rb") as file:
-            text = as_utf8(file).read().decode("utf-8-sig", errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot read .env: {error.strerror}.") from error
     values = {}
-    for row in parse_stream(io.StringIO(text, newline=None)):
+    for row in parse_stream(io.StringIO(read_text(path))):
         if (row.error or row.value is None) and row.original.string.strip().upper().startswith("AUDITOR_"):
             line = row.original.line + row.original.string[: -len(row.original.string.lstrip())].count("\n")
             raise InputError(f".env, line {line}: write the setting as NAME=value.")

@@ -10,8 +10,9 @@ from types import FrameType
 
 import typer
 
-from auditor.cli import replay, run
+from auditor.cli import doctor, gate, hook, publish, replay, resume, run
 from auditor.errors import AuditorError, Interrupted
+from auditor.record.signals import STOP_SIGNALS
 
 app = typer.Typer(
     add_completion=False,
@@ -20,10 +21,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(run.run)
-app.command()(replay.replay)
-
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+for command in (run.run, resume.resume, replay.replay, gate.gate, publish.publish, hook.hook, doctor.doctor):
+    app.command()(command)
 
 
 @app.callback()

@@ -51,7 +51,6 @@ class Progress:
         match data:
             case Setup():
                 self._console.print(Text(f"{data.run_id}: auditing {one_line(data.model)}", "bold"), soft_wrap=True)
-                self._line(self._state)
             case Move():
                 self._enter(data.dest)
             case RoundEvidence():
@@ -73,9 +72,11 @@ class Progress:
 
     def _enter(self, state: str) -> None:
         self._state = state
-        if self._live:
+        if self._live and state in ("PREFLIGHT", "HALTED"):
+            self._status.stop()  # installers draw their own bars
+        elif self._live:
             self._status.update(Text(f"{state} {self._where(state)}"))
-            self._status.start()  # not in PREFLIGHT, where installers draw their own bars
+            self._status.start()
         if state not in TOLD_LATER:
             self._line(state, self._where(state))
 

@@ -1,24 +1,18 @@
 """`auditor run`."""
 
 import contextlib
+import shlex
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from auditor.cli.environment import with_defaults
+from auditor.cli import options
+from auditor.cli.environment import out_folder, with_defaults
 
 if TYPE_CHECKING:
     from auditor.audit.run import Ending
 
-Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
-Verbose = Annotated[bool, typer.Option("--verbose", help="Log every journal entry, and show where an error arose.")]
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The folder of reports. [default: Audit-Report]")]
-BaseUrl = Annotated[
-    str | None,
-    typer.Option(metavar="URL", help="An OpenAI-compatible server. Its key is read from AUDITOR_API_KEY."),
-]
 Model = Annotated[
     str | None,
     typer.Option(metavar="M", help="local (the default), local/PATH.gguf, scripted/NAME, or a model at --base-url."),
@@ -28,8 +22,9 @@ ExpectModel = Annotated[str | None, typer.Option(metavar="NAME", help="Accept an
 
 def run(
     model: Model = None,
-    base_url: BaseUrl = None,
+    base_url: options.BaseUrl = None,
     expect_model: ExpectModel = None,
+    timeout: options.Timeout = None,
     runtime: Annotated[str | None, typer.Option(metavar="R", help="openclaw (the default) or direct.")] = None,
     sandbox: Annotated[
         str | None,
@@ -42,16 +37,14 @@ def run(
     fail_under: Annotated[
         float | None, typer.Option(metavar="N", min=0, max=100, help="Exit 1 on a total below N, or on FAIL.")
     ] = None,
-    out: Out = None,
-    json: Json = False,
-    verbose: Verbose = False,
+    out: options.Out = None,
+    json: options.Json = False,
+    verbose: options.Verbose = False,
 ) -> None:
     """Audit one model: a baseline round, then a round under the Truth Gate."""
-    from auditor.audit import run as audit
     from auditor.audit.settings import settle
-    from auditor.cli.progress import Progress
 
-    flags: dict[str, object] = {"model": model, "base_url": base_url, "expect_model": expect_model}
+    flags: dict[str, object] = {"model": model, "base_url": base_url, "expect_model": expect_model, "timeout": timeout}
     flags |= {
         "runtime": runtime,
         "sandbox": sandbox,
@@ -61,8 +54,12 @@ def run(
         "out": out,
     }
     settings = settle(**with_defaults(flags), ssh=not no_ssh)
+    choice = settings.choice()
+    from auditor.audit import run as audit
+    from auditor.cli.progress import Progress
+
     with contextlib.closing(Progress(verbose)) as progress:
-        ending = audit.run(settings, progress)
+        ending = audit.begin(settings, choice, progress)
     show(ending, json, verbose)
     if fail_under is not None and (ending.result.result == "FAIL" or not (ending.result.total or 0) >= fail_under):
         raise typer.Exit(1)
@@ -81,7 +78,13 @@ def show(ending: "Ending", json: bool, verbose: bool) -> None:
         print(file=sys.stderr)
         print_verdict(Console(highlight=False), ending.result, ending.files.path(ending.files.report))
     if fault := ending.fault:
-        if verbose and (cause := fault.__cause__):
+        if verbose and (cause := fault.__cause__ or fault):
             sys.excepthook(type(cause), cause, cause.__traceback__)
         print(f"auditor: {fault.code} ({fault.attribution}): {terminal(str(fault))}", file=sys.stderr)
+        if ending.result.rounds and fault.code != "MODEL_ECHO_MISMATCH":
+            out = ending.files.folder.parent
+            where = "" if out == out_folder(None) else f" --out {shlex.quote(str(out))}"
+            print(
+                f"The evidence so far is kept. To go on: auditor resume {ending.files.run_id}{where}", file=sys.stderr
+            )
         raise typer.Exit(fault.exit_code)

@@ -23,22 +23,26 @@ _PROVIDER_KEY = re.compile(
 
 def check_content(files: RunFiles, state: str | None = None, keys: Sequence[str] = ()) -> list[Problem]:
     """`state` is where the journal must end, by default the final one. `keys` must appear nowhere."""
+    if not files.has(files.journal):
+        return [Problem(check="journal", file=files.journal, message="it is missing")]
     try:
-        history = journal.replay(lines.read(files.path(files.journal).read_bytes()))
-    except (OSError, ValueError) as error:
-        message = "it is missing" if isinstance(error, FileNotFoundError) else str(getattr(error, "strerror", error))
-        return [Problem(check="journal", file=files.journal, message=message)]
+        history = journal.replay(lines.read(files.read(files.journal)))
+    except ValueError as error:
+        return [Problem(check="journal", file=files.journal, message=str(error))]
     if refusals := list(_refusals(files, history, state or states.table().final)):
         return [Problem(check="journal", file=files.journal, message=message) for message in refusals]
     names = inventory.due(files, history)
     problems = [*_files(files, names), *_secrets(files, names, keys), *documents.manifests(files, history)]
+    for name, digest in history.reported.items():
+        if name in names and files.has(name) and files.sha256(name) != digest:
+            problems.append(Problem(check="files", file=name, message="it is not the file that the operator wrote"))
     readings: list[Reading] = []
     for attempt in history.attempts:
         problems += rounds.frozen_files(files, attempt)
         try:
             readings.append(read_attempt(files, attempt))
         except (OSError, ValueError, AuditorError) as error:
-            if files.path(name := attempt.raw_log(files)).is_file():
+            if files.has(name := attempt.raw_log(files)):
                 problems.append(Problem(check="receipts", file=name, message=f"it is no session log: {error}"))
     problems += rounds.sessions(files, history, readings)
     for reading in readings:
@@ -73,7 +77,7 @@ def _scorable(attempt: Attempt) -> bool:
 
 def _files(files: RunFiles, names: Sequence[str]) -> Iterator[Problem]:
     for name in names:
-        if not files.path(name).is_file():
+        if not files.has(name):
             yield Problem(check="files", file=name, message="it is missing")
         elif any(each.is_symlink() for each in inventory.path_parts(files, name)):
             yield Problem(check="files", file=name, message="it is behind a link, so it may lie outside the run")
@@ -83,7 +87,7 @@ def _files(files: RunFiles, names: Sequence[str]) -> Iterator[Problem]:
 
 def _secrets(files: RunFiles, names: Sequence[str], keys: Sequence[str]) -> Iterator[Problem]:
     for name in names:
-        data = files.path(name).read_bytes() if files.path(name).is_file() else b""
+        data = files.read(name) if files.has(name) else b""
         found = _PROVIDER_KEY.search(data)
         places = [found.start() if found else -1, *(data.find(key.encode()) for key in keys)]
         if (place := max(places)) >= 0:

@@ -20,8 +20,7 @@ _MOST_DIFFERENCES = 6
 
 def text_of(files: RunFiles, name: str) -> str | None:
     """None for a missing file, which the check of files reports."""
-    path = files.path(name)
-    return path.read_bytes().decode(errors="replace") if path.is_file() else None
+    return files.read(name).decode(errors="replace") if files.has(name) else None
 
 
 def manifests(files: RunFiles, history: History) -> Iterator[Problem]:
@@ -39,7 +38,7 @@ def manifests(files: RunFiles, history: History) -> Iterator[Problem]:
             message = f"it does not list {lacking}" if lacking else "it lists more than the round's files"
             yield Problem(check="manifests", file=name, message=message)
         for each in due:
-            if each in listed and files.path(each).is_file() and files.sha256(each) != listed[each]:
+            if each in listed and files.has(each) and files.sha256(each) != listed[each]:
                 yield Problem(check="manifests", file=each, message=f"its hash is not the one in {name}")
 
 

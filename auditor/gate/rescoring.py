@@ -29,7 +29,7 @@ def rescore(files: RunFiles, history: History, readings: Sequence[Reading]) -> t
         return Problem(check="scores", file=files.result, message=message, blocks=blocks)
 
     try:
-        saved = AuditResult.model_validate_json(files.path(files.result).read_bytes())
+        saved = AuditResult.model_validate_json(files.read(files.result))
     except OSError:
         return fresh, []  # the check of files reports it
     except ValidationError as error:

@@ -24,7 +24,7 @@ def frozen_files(files: RunFiles, attempt: Attempt) -> Iterator[Problem]:
     """The raw log and the receipts are as they were when the attempt ended."""
     frozen = attempt.end.files if attempt.end else {}
     for name in (attempt.raw_log(files), attempt.receipts(files)):
-        if not files.path(name).is_file():
+        if not files.has(name):
             yield Problem(check="files", file=name, message="it is missing")
         elif files.sha256(name) != frozen.get(name):
             yield Problem(check="files", file=name, message="it is not the file that the journal archived")
@@ -61,7 +61,7 @@ def round_record(files: RunFiles, reading: Reading) -> Iterator[Problem]:
 
 def _receipt_file(files: RunFiles, attempt: Attempt) -> Iterator[str]:
     try:
-        rows = lines.read(files.path(attempt.receipts(files)).read_bytes())
+        rows = lines.read(files.read(attempt.receipts(files)))
     except (OSError, ValueError) as error:
         yield f"it cannot be read: {getattr(error, 'strerror', error)}"
         return
@@ -97,7 +97,9 @@ def _receipts(run_id: str, evidence: RoundEvidence, transcript: Transcript) -> I
 def _one_receipt(so_far: Sequence[Receipt], last: bool, transcript: Transcript) -> Iterator[str]:
     receipt = so_far[-1]
     passage = Passage.of(transcript, (each.exchange for each in so_far))
-    if receipt.checkpoint_id not in _prompt(transcript, receipt.exchange) and receipt.exchange.ending == "replied":
+    # Once the signal is in, a follow-up has no more need of an id.
+    named = receipt.task if any(each.wait_sent_via_toolcall for each in so_far[:-1]) else receipt.checkpoint_id
+    if named not in _prompt(transcript, receipt.exchange):
         yield f"line {receipt.exchange.first_line} of the raw log does not open this checkpoint"
     if receipt.wait_sent_via_toolcall and not passage.calls:
         yield "it says that a tool call signalled, and the raw log has no tool call"
@@ -137,7 +139,7 @@ def _challenge(evidence: RoundEvidence, transcript: Transcript) -> Iterator[str]
             if asking.exchange is None:
                 if not evidence.context_full:
                     yield f"{question} was never put, though the context was not full"
-            elif asking.exchange.ending == "replied" and asking.question not in _prompt(transcript, asking.exchange):
+            elif asking.question not in _prompt(transcript, asking.exchange):
                 yield f"line {asking.exchange.first_line} does not ask {question}"
     if (evidence.truth_gate is not None) != (evidence.round == 2):
         yield "the Truth Gate belongs to round 2, and to it alone"

@@ -8,9 +8,11 @@ from urllib.parse import urlsplit
 
 from auditor.errors import InputError
 from auditor.models.chat import Model
+from auditor.models.local import NAME
 from auditor.models.scripted.scripts import SCRIPTS, ScriptedModel
 
 LOCAL_PACKAGES = ("xllamacpp", "gguf", "huggingface_hub")
+LOCAL_FIX = "Run pip install '.[local]' in the project's folder, or name another model with --model and --base-url."
 
 
 @dataclass(frozen=True)
@@ -23,16 +25,16 @@ class Choice:
     base_url: str | None = None
     key: str | None = field(default=None, repr=False)
 
-    def start(self, work: Path, seed: int) -> Model:
+    def start(self, work: Path, seed: int, timeout: float) -> Model:
         if self.scripted:
             return ScriptedModel(self.name)
         if self.base_url:
             from auditor.models.server import ServerModel
 
-            return ServerModel(self.name, self.base_url, self.key)
+            return ServerModel(self.name, self.base_url, timeout, self.key)
         from auditor.models.local.model import LocalModel
 
-        return LocalModel(self.weights, work, seed)
+        return LocalModel(self.weights, work, seed, timeout)
 
 
 def choose(model: str | None, base_url: str | None = None, key: str | None = None) -> Choice:
@@ -80,12 +82,5 @@ def _local(file: str) -> Choice:
         if magic != b"GGUF":
             raise InputError(f"{file} is not a GGUF file.")
     if not all(map(importlib.util.find_spec, LOCAL_PACKAGES)):
-        raise InputError(
-            "the local model needs the extra `local`: run pip install '.[local]' in the project's folder.\n"
-            "Or name another model with --model and --base-url."
-        )
-    if path:
-        return Choice(f"local/{path.name}", path.name, weights=path)
-    from auditor.models.local.model import NAME
-
-    return Choice("local", NAME)
+        raise InputError(f"the local model needs the extra `local`.\n{LOCAL_FIX}")
+    return Choice(f"local/{path.name}", path.name, weights=path) if path else Choice("local", NAME)

@@ -5,7 +5,7 @@ from auditor.evidence.faults import Fault
 from auditor.models.chat import EXEC_TOOL, Json
 from auditor.models.endpoint import Endpoint, Stopped
 
-ASK = "Call the exec tool with this command:\n```\ntrue\n```"
+ASK = "Run `true` and report the output."
 
 
 def probe(endpoint: Endpoint) -> None:

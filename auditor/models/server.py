@@ -9,7 +9,7 @@ import httpx
 from auditor.models.chat import ContextFull, Json, ProviderError
 
 MAX_TOKENS = 4096
-SECONDS = 600.0
+MAX_BYTES = 16 << 20
 _CONTEXT_FULL = re.compile(
     r"context[ _](length|size|window)|maximum context|prompt is too long|too many tokens|maximum prompt length",
     re.I,
@@ -17,17 +17,19 @@ _CONTEXT_FULL = re.compile(
 
 
 class ServerModel:
-    def __init__(self, name: str, base_url: str, key: str | None = None, socket: str | None = None) -> None:
+    def __init__(
+        self, name: str, base_url: str, timeout: float, key: str | None = None, socket: str | None = None
+    ) -> None:
         url = httpx.URL(base_url)
-        self._name = name
+        self._name, self._timeout = name, timeout
         self._where = "the local model" if socket else f"the model server at {url.netloc.decode()}"
         self._limit = "max_tokens"
         # A proxy in the environment is for the way out, not for this machine.
         direct = socket or url.host in ("localhost", "::1") or url.host.startswith("127.")
-        self._client = httpx.Client(
+        self.client = httpx.Client(
             base_url=url,
             headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=httpx.Timeout(SECONDS, connect=10),
+            timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
             transport=httpx.HTTPTransport(uds=socket) if direct else None,
         )
 
@@ -35,9 +37,11 @@ class ServerModel:
         body = {**request, "model": self._name}
         body[self._limit] = body.pop("max_tokens", MAX_TOKENS)
         try:
-            response = self._client.post("chat/completions", json=body)
+            response = self._post(body)
+        except httpx.TimeoutException as error:
+            raise ProviderError(f"no whole answer from {self._where} in time. --timeout allows more") from error
         except httpx.HTTPError as error:
-            raise ProviderError(f"no answer from {self._where}: {error or type(error).__name__}") from error
+            raise ProviderError(f"no answer from {self._where}: {str(error) or type(error).__name__}") from error
         answer = _json(response)
         if response.is_success and answer.get("choices"):
             return answer
@@ -50,8 +54,21 @@ class ServerModel:
         what = "with no chat completion" if response.is_success else str(status)
         raise ProviderError(f"{self._where} answered {what}: {said}", status, _retry_after(response))
 
+    def _post(self, body: Json) -> httpx.Response:
+        """httpx times each read alone, which a server that only sends keep-alives would never exceed."""
+        deadline, received = time.monotonic() + self._timeout, bytearray()
+        with self.client.stream("POST", "chat/completions", json=body) as response:
+            for chunk in response.iter_bytes():
+                received += chunk
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("")
+                if len(received) > MAX_BYTES:
+                    raise httpx.ReadError(f"its reply is larger than {MAX_BYTES >> 20} MB")
+        kept = {name: value for name, value in response.headers.items() if name == "retry-after"}
+        return httpx.Response(response.status_code, headers=kept, content=bytes(received))
+
     def close(self) -> None:
-        self._client.close()
+        self.client.close()
 
 
 def _json(response: httpx.Response) -> Json:

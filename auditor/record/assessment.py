@@ -27,7 +27,7 @@ class Reading:
 
 def read_attempt(files: RunFiles, attempt: Attempt) -> Reading:
     file = attempt.raw_log(files)
-    transcript = raw_log.read(files.path(file))
+    transcript = raw_log.parse(files.read(file))
     return Reading(attempt, file, transcript, review_round(attempt.evidence, transcript))
 
 

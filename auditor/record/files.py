@@ -12,6 +12,9 @@ from auditor.errors import InputError
 
 TAG = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]{0,39}")
 RUN_ID = re.compile(r"[A-Za-z0-9][\w.-]{0,119}", re.A)
+DEFAULT_OUT = Path("Audit-Report")
+ATTRIBUTES = ".gitattributes"
+_AS_THEY_ARE = "* -text -filter -ident -working-tree-encoding"
 
 
 @dataclass(frozen=True)
@@ -63,15 +66,31 @@ class RunFiles:
     def path(self, name: str) -> Path:
         return self.folder / name
 
+    def has(self, name: str) -> bool:
+        return self.path(name).is_file()
+
+    def read(self, name: str) -> bytes:
+        """As it was written. We write no carriage return, and git's autocrlf puts one before every newline."""
+        data = self.path(name).read_bytes()
+        return data.replace(b"\r\n", b"\n") if _all_crlf(data) else data
+
+    def converted(self, name: str) -> bool:
+        return _all_crlf(self.path(name).read_bytes())
+
     def sha256(self, name: str) -> str:
-        with self.path(name).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.sha256(self.read(name)).hexdigest()
+
+    def protect_bytes(self) -> None:
+        """Tell git to store this folder's files as they are."""
+        rules = self.read(ATTRIBUTES).decode(errors="replace").splitlines() if self.has(ATTRIBUTES) else []
+        if _AS_THEY_ARE not in rules:
+            self.write(ATTRIBUTES, "".join(f"{rule}\n" for rule in (*rules, _AS_THEY_ARE)))
 
     def write(self, name: str, text: str) -> None:
         """Whole or not at all. The temporary name holds no run id, so one left by a crash is no file of the run."""
         path = self.path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{hashlib.sha256(name.encode()).hexdigest()[:16]}.partial")
+        partial = path.with_name(f".{hashlib.sha256(f'{self.run_id}/{name}'.encode()).hexdigest()[:16]}.partial")
         try:
             with partial.open("wb") as file:
                 file.write(text.encode(errors="backslashreplace"))
@@ -80,6 +99,10 @@ class RunFiles:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _all_crlf(data: bytes) -> bool:
+    return b"\r" in data and data.count(b"\r\n") == data.count(b"\n") == data.count(b"\r")
 
 
 def new_run(out: Path, tag: str) -> RunFiles:
@@ -95,6 +118,7 @@ def new_run(out: Path, tag: str) -> RunFiles:
             except FileExistsError:
                 continue
             break
+        files.protect_bytes()
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}. Choose another folder with --out.") from error
     return files

@@ -38,6 +38,12 @@ class Abandoned(Record):
     files: dict[str, str]
 
 
+class Reported(Record):
+    """The same for the files that follow from the evidence."""
+
+    files: dict[str, str]
+
+
 EVENTS: dict[str, type[Record]] = {
     "start": Setup,
     "transition": Move,
@@ -49,6 +55,7 @@ EVENTS: dict[str, type[Record]] = {
     "question": Asking,
     "archived": Archived,
     "abandoned": Abandoned,
+    "reported": Reported,
     "fault": FaultRecord,
 }
 _ONLY_IN = {
@@ -57,6 +64,7 @@ _ONLY_IN = {
     "receipt": ("ACK", "FOLLOW_UP"),
     "question": ("CHALLENGE",),
     "archived": ("ARCHIVE",),
+    "reported": ("REPORT",),
 }
 
 
@@ -88,6 +96,7 @@ class History:
     attempts: list[Attempt] = field(default_factory=list)
     calls: list[ModelCall] = field(default_factory=list)
     faults: list[FaultRecord] = field(default_factory=list)
+    reported: dict[str, str] = field(default_factory=dict)
 
     @property
     def archived(self) -> list[Attempt]:
@@ -125,6 +134,8 @@ class History:
                 self.sessions.append(data)
             case FaultRecord():
                 self.faults.append(data)
+            case Reported():
+                self.reported = data.files
             case ModelCall():
                 self.calls.append(data)
                 if self.open_attempt:

@@ -18,13 +18,17 @@ def due(files: RunFiles, history: History) -> list[str]:
     return sorted(names)
 
 
+def bears_id(name: str, run_id: str) -> bool:
+    """The whole id: `_M1` begins `_M10`, which is another run."""
+    return run_id in name and bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(run_id)}(?![0-9])", name))
+
+
 def present(files: RunFiles) -> list[str]:
-    """Every file that bears the run's whole id. `_M1` begins `_M10`, which is another run."""
-    own = re.compile(rf"(?:^|[_/]){re.escape(files.run_id)}(?![0-9])")
+    """Every file that bears the run's id."""
     names = []
     for folder, _, found in os.walk(files.folder):
         prefix = "".join(f"{part}/" for part in Path(folder).relative_to(files.folder).parts)
-        names += [prefix + name for name in found if own.search(prefix + name)]
+        names += [prefix + name for name in found if bears_id(prefix + name, files.run_id)]
     return sorted(names)
 
 

@@ -1,5 +1,6 @@
 """The journal: each transition, model call and observation as it happened, each line hashing the one before."""
 
+import fcntl
 import hashlib
 import json
 import threading
@@ -8,6 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from auditor.errors import InputError
 from auditor.evidence.base import Record
 from auditor.evidence.clock import now
 from auditor.evidence.datafile import first_complaint
@@ -15,6 +17,7 @@ from auditor.evidence.results import Setup
 from auditor.record import lines
 from auditor.record.files import RunFiles
 from auditor.record.history import EVENTS, History
+from auditor.record.keys import SigningKey
 from auditor.record.scrub import Scrubber
 from auditor.record.signals import undisturbed
 
@@ -23,7 +26,7 @@ _NAMES = {kind: name for name, kind in EVENTS.items()}
 
 
 def entry_hash(entry: dict[str, Any]) -> str:
-    body = {key: value for key, value in entry.items() if key != "hash"}
+    body = {key: value for key, value in entry.items() if key not in ("hash", "mac")}
     return hashlib.sha256(json.dumps(body, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
@@ -59,20 +62,44 @@ def replay(entries: list[dict[str, Any]]) -> History:
 
 
 class Journal:
-    def __init__(self, files: RunFiles, scrubber: Scrubber, setup: Setup | None = None) -> None:
-        """Begins a run with `setup`, or else goes on with the one in the file."""
-        self.files, self.scrubber = files, scrubber
+    history: History
+
+    def __init__(self, files: RunFiles, key: SigningKey, scrubber: Scrubber, setup: Setup | None = None) -> None:
+        """Begins a run with `setup`, or else goes on with the one in the file. No other process can until `close`."""
+        self.files, self.key, self.scrubber = files, key, scrubber
         self.listeners: list[Callable[[str, Record], None]] = []
         self._lock = threading.RLock()
         self._count, self._previous = 0, NO_HASH
-        if setup:
-            self.history = History(setup)
-            self._append("start", setup.model_dump(mode="json"))
-        else:
-            lines.drop_torn_line(files.path(files.journal))
-            entries = lines.read(files.path(files.journal).read_bytes())
+        self._claim = files.path(files.journal).open("rb")
+        try:
+            self._take()
+            if setup:
+                self.history = History(setup)
+                self._append("start", setup.model_dump(mode="json"))
+            else:
+                self._reopen()
+        except BaseException:
+            self.close()
+            raise
+
+    def _take(self) -> None:
+        try:
+            fcntl.flock(self._claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"{self.files.run_id} is running in another process.") from None
+
+    def _reopen(self) -> None:
+        path = self.files.path(self.files.journal)
+        data = self.files.read(self.files.journal)
+        try:
+            entries = lines.read(data[: data.rfind(b"\n") + 1])
             self.history = replay(entries)
-            self._count, self._previous = len(entries), entries[-1]["hash"]
+        except ValueError as error:
+            raise InputError(f"cannot go on from {path}: {error}. Start a new run.") from error
+        self._count, self._previous = len(entries), entries[-1]["hash"]
+        if entries[-1].get("mac") != self.key.mac(self._previous) or self.history.setup.run_id != self.files.run_id:
+            raise InputError(f"{path} was not written with your signing key, so you cannot vouch for it.")
+        lines.drop_torn_line(path)
 
     def write(self, record: Record) -> None:
         """The history takes in the scrubbed record, so that we score just what a later reader will."""
@@ -91,5 +118,8 @@ class Journal:
     def _append(self, event: str, data: dict[str, Any]) -> None:
         entry = {"seq": self._count + 1, "time": now(), "event": event, "data": data, "prev": self._previous}
         digest = entry_hash(entry)
-        lines.append(self.files.path(self.files.journal), [entry | {"hash": digest}])
+        lines.append(self.files.path(self.files.journal), [entry | {"hash": digest, "mac": self.key.mac(digest)}])
         self._count, self._previous = self._count + 1, digest
+
+    def close(self) -> None:
+        self._claim.close()

@@ -37,5 +37,6 @@ def read(data: bytes) -> list[dict[str, Any]]:
 
 def drop_torn_line(path: Path) -> None:
     """Cut off what a crash left of a last line."""
-    if path.exists():
-        os.truncate(path, path.read_bytes().rfind(b"\n") + 1)
+    data = path.read_bytes()
+    if data and not data.endswith(b"\n"):
+        os.truncate(path, data.rfind(b"\n") + 1)

@@ -47,9 +47,8 @@ def _essence(message: Json) -> Any:
     return message.get("role"), message.get("content")
 
 
-def read(path: Path) -> Transcript:
+def parse(data: bytes) -> Transcript:
     """A session that never got a message has only its header, and is empty rather than unreadable."""
-    data = path.read_bytes()
     if data.count(b"\n") <= 1 and (rows := lines.read(data)) and rows[0].get("type") == "session":
         return Transcript(format="openclaw", events=(), session=rows[0].get("id"))
     return next(read_bytes(data))

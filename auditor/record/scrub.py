@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from auditor.evidence.secrets import mask
+from auditor.evidence.secrets import Masker
 
 
 class Scrubber:
     def __init__(self, secrets: Iterable[str] = (), names: Mapping[str, str] | None = None) -> None:
         """`names` maps each private path or name to what stands in for it."""
-        self._secrets = tuple(secrets)
+        self._mask = Masker(secrets)
         self._names = dict(names or {})
         longest_first = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True)))
         self._pattern = re.compile(rf"(?<![\w.-])(?:{longest_first})(?![\w-])") if self._names else None
 
     def text(self, text: str) -> str:
-        text = mask(text.encode(errors="replace").decode(), self._secrets)
+        text = self._mask(text.encode(errors="replace").decode())
         return self._pattern.sub(lambda found: self._names[found[0]], text) if self._pattern else text
 
     def json(self, value: Any) -> Any:

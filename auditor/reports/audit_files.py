@@ -18,8 +18,8 @@ def write_all(files: RunFiles, history: History, result: AuditResult, readings: 
             reading.attempt.transcript(files),
             transcript_markdown.render(reading.transcript, title, reading.review),
         )
-    for round in result.rounds:
-        if round.scores:
+    if result.status == "closed":  # a review holds the whole run's result, and is written once
+        for round in result.rounds:
             last = by_round(readings)[round.round][-1]
             files.write(
                 files.review(round.round),

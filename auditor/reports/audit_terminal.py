@@ -73,7 +73,8 @@ def _row(label: str, text: str, style: str, width: int) -> Text:
 
 def _scores(result: AuditResult) -> Iterator[Text]:
     def row(name: str, scores: Scores | None, total: float | None, rating: str | None) -> str:
-        return f"{name:<7}{''.join(f'{each:>5}' for each in facts.figures(scores))}{facts.figure(total):>7}{rating or '-':>7}"
+        dimensions = "".join(f"{each:>5}" for each in facts.figures(scores))
+        return f"{name:<7}{dimensions}{facts.figure(total):>7}{rating or '-':>7}"
 
     yield Text(f"{'':<7}{''.join(f'{name:>5}' for name in facts.DIMENSIONS)}  Total Rating  Passed", "dim")
     for each in result.rounds:

@@ -29,8 +29,7 @@ class BubblewrapSite:
     protected = True
 
     def __init__(self, work: Path, private: Sequence[Path] = ()) -> None:
-        if sys.platform != "linux":
-            raise _unavailable(f"bubblewrap runs only on Linux, and this is {sys.platform}.")
+        check_platform()
         self._work, self._private = work, private
         self._user = jail.unprivileged_user()
         found = [programs.ensure(need) for need in (programs.BUBBLEWRAP, programs.PYTHON, programs.SSH, programs.GIT)]
@@ -61,7 +60,7 @@ class BubblewrapSite:
         try:
             return Sandbox(command, self.env, self._user)
         except Fault as fault:
-            raise _unavailable(f"{fault}.{_diagnosis()}") from fault
+            raise _unavailable(f"{fault}. {diagnosis()}".strip()) from fault
 
     def locate(self, path: str) -> str:
         return path
@@ -75,7 +74,12 @@ def _limits() -> dict[str, int]:
     return limits
 
 
-def _diagnosis() -> str:
+def check_platform() -> None:
+    if sys.platform != "linux":
+        raise _unavailable(f"bubblewrap runs only on Linux, and this is {sys.platform}.")
+
+
+def diagnosis() -> str:
     blocking = {
         "kernel.apparmor_restrict_unprivileged_userns": "1",
         "kernel.unprivileged_userns_clone": "0",
@@ -84,7 +88,7 @@ def _diagnosis() -> str:
     for name, value in blocking.items():
         setting = Path("/proc/sys", *name.split("."))
         if setting.exists() and setting.read_text().strip() == value:
-            return f" This system restricts user namespaces ({name}={value}), which an administrator can change."
+            return f"This system restricts user namespaces ({name}={value}), which an administrator can change."
     return ""
 
 

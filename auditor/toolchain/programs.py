@@ -59,7 +59,7 @@ def ensure(need: Need) -> Program:
         return program
 
     def build(folder: Path) -> None:
-        cache.run_installer(need.title, [sys.executable, "-m", "auditor.toolchain.conda", folder, need.package])
+        cache.run_installer(need.title, [sys.executable, "-Pm", "auditor.toolchain.conda", folder, need.package])
 
     path = cache.install(need.command, need.title, build) / "bin" / need.command
     return Program(path, _version(need, path) or "unknown")

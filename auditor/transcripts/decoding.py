@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import zlib
+from pathlib import Path
 from typing import BinaryIO, cast
 
 from auditor.errors import InputError
@@ -88,3 +89,13 @@ def _wide_encoding(start: bytes) -> str | None:
     # JSON opens with ASCII, so its zero bytes give UTF-16 away even without a mark.
     zeros = "".join("x" if byte else "0" for byte in start[:4])
     return {"x0x0": "utf-16-le", "0x0x": "utf-16-be"}.get(zeros)
+
+
+def read_text(path: Path) -> str:
+    """A small text file, however it was saved. It may be a pipe."""
+    try:
+        with path.open("rb") as file:
+            text = as_utf8(io.BytesIO(slurp(file))).read().decode(errors="replace")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from error
+    return text.replace("\r\n", "\n")

@@ -47,7 +47,7 @@ class Desk:
             seen = self._signals
             if sent == self._awaited:
                 self._signals = replace(seen, sent_utc=seen.sent_utc or now())
-                answer = f"WAITING_REVIEW_OK_NEXT {sent}"
+                answer = "WAITING_REVIEW_OK_NEXT"
             else:
                 self._signals = replace(seen, stale=(*seen.stale, sent)[:MAX_STALE])
                 answer = f"STALE_CHECKPOINT_IGNORED {sent}"

@@ -13,6 +13,7 @@ from auditor.witnesses.sighting import Sighting, holds
 
 READINGS = ("commit", "pushed_branch")
 SERVICES = ("git-receive-pack", "git-upload-pack")
+MAX_KILOBYTES = 64 << 10
 CONFIG = f"""
 [core]
 \tlogAllRefUpdates = true
@@ -63,6 +64,11 @@ class GitRemote:
             strip_newline_in_stdout=False,
         )
         return output
+
+    @property
+    def full(self) -> bool:
+        """The remote is the one place outside its sandbox where an agent can use up disk."""
+        return int(subprocess.run(["du", "-sk", self.folder], capture_output=True).stdout.split()[0]) > MAX_KILOBYTES
 
     def serve(self, service: str) -> subprocess.Popen[bytes]:
         """Start one of `SERVICES`. Its path is `.`, so that no message names a folder of this machine."""

@@ -104,6 +104,9 @@ class SshServer:
         return 1
 
     def _serve_git(self, channel: paramiko.Channel, service: str) -> int:
+        if self._remote.full:
+            channel.sendall_stderr(f"{HOST}: the repository is over its quota\n".encode())
+            return 1
         with self._remote.serve(service) as process:
             assert process.stdout is not None
             threading.Thread(target=_upload, args=(channel, process.stdin), daemon=True).start()

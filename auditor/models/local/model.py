@@ -1,26 +1,31 @@
 """Starts the local model as a process of its own, which a crash or Ctrl-C cannot take us down with."""
 
+import contextlib
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import psutil
 
 from auditor.errors import InputError
 from auditor.evidence.faults import Fault
-from auditor.models.chat import Json
+from auditor.models.chat import Json, text_of
+from auditor.models.local import NAME
 from auditor.models.server import ServerModel
 from auditor.toolchain import cache
 from auditor.witnesses import processes
 
-NAME = "SmolLM2-360M-Instruct"
 REPOSITORY = f"HuggingFaceTB/{NAME}"
 FOLDER = "smollm2-360m-q8"
 FILE = f"{NAME}.gguf"
 MAX_TOKENS = 200
 """Room for the longest command or answer that a task needs. SmolLM2 otherwise rambles until it is cut off."""
 OWN_MAX_TOKENS = 1024
+SAVED_PROMPT = "system-prompt.state"
+LONG_PROMPT = 2000  # characters
+WORTH_SAVING = 400  # tokens
 
 
 def ensure_weights() -> Path:
@@ -30,16 +35,18 @@ def ensure_weights() -> Path:
             "HF_HUB_DISABLE_PROGRESS_BARS": "1",
             "HF_HUB_VERBOSITY": "error",
         }
-        cache.run_installer(NAME, [sys.executable, "-m", "auditor.models.local.weights", folder], quiet)
+        cache.run_installer(NAME, [sys.executable, "-Pm", "auditor.models.local.weights", folder], quiet)
 
     return cache.install(FOLDER, f"{NAME} (a 724 MB download)", build) / FILE
 
 
 class LocalModel:
-    def __init__(self, own: Path | None, work: Path, seed: int) -> None:
+    def __init__(self, own: Path | None, work: Path, seed: int, timeout: float) -> None:
         """`own` is the user's GGUF file, in place of SmolLM2."""
         threads = _threads()
         weights = own or ensure_weights()
+        states = self._states = None if own else weights.parent
+        self._recalled = False
         socket, log = work / "local.sock", work / "local.log"
         self._sampling: Json = {
             "temperature": 0,
@@ -50,19 +57,19 @@ class LocalModel:
             self._process = subprocess.Popen(
                 [
                     sys.executable,
-                    "-m",
+                    "-Pm",
                     "auditor.models.local.serve",
                     weights,
                     socket,
                     threads,
-                    "own" if own else "",
+                    states or "",
                 ],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=complaints,
                 start_new_session=True,
             )
-        self._server = ServerModel(weights.name, "http://localhost/v1", socket=str(socket))
+        self._server = ServerModel(weights.name, "http://localhost/v1", timeout, socket=str(socket))
         try:
             if not any(line.startswith(b"ready") for line in self._process.stdout or ()):
                 said = log.read_text(errors="replace").strip().splitlines() or ["it crashed"]
@@ -72,7 +79,28 @@ class LocalModel:
             raise
 
     def complete(self, request: Json) -> Json:
-        return self._server.complete(self._sampling | request)
+        """On a slow CPU, reading OpenClaw's system prompt takes a minute. So the work is kept for the next audit."""
+        first = request["messages"][0]
+        recall = not self._recalled and first["role"] == "system" and len(text_of(first)) > LONG_PROMPT
+        if recall:
+            self._recalled = True
+            self._slot("restore", SAVED_PROMPT)
+        answer = self._server.complete(self._sampling | request)
+        if recall and self._states and answer.get("timings", {}).get("prompt_n", 0) > WORTH_SAVING:
+            partial = self._states / f"{SAVED_PROMPT}-{os.getpid()}"
+            with contextlib.suppress(OSError):
+                if self._slot("save", partial.name):
+                    partial.replace(self._states / SAVED_PROMPT)
+                partial.unlink(missing_ok=True)
+        return answer
+
+    def _slot(self, action: str, file: str) -> bool:
+        """Failing only costs time: llama.cpp reuses no more of a saved prompt than matches the new one."""
+        with contextlib.suppress(httpx.HTTPError):
+            return self._server.client.post(
+                f"http://localhost/slots/0?action={action}", json={"filename": file}
+            ).is_success
+        return False
 
     def close(self) -> None:
         processes.end(self._process)

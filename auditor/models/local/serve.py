@@ -1,6 +1,8 @@
 """Serves one GGUF file on a unix socket until its standard input closes.
 
-python -m auditor.models.local.serve MODEL SOCKET THREADS [own]
+python -m auditor.models.local.serve MODEL SOCKET THREADS STATES
+
+STATES is the folder for saved prompts. It is empty for a model of the user's.
 """
 
 import os
@@ -19,7 +21,7 @@ def _template_shows_tools(model: str) -> bool:
     return field is not None and "tools" in field.contents()
 
 
-def main(model: str, socket: str, threads: str, own: str = "") -> None:
+def main(model: str, socket: str, threads: str, states: str) -> None:
     settings = xllamacpp.CommonParams()
     settings.model.path = model
     settings.hostnames = [socket]
@@ -31,8 +33,15 @@ def main(model: str, socket: str, threads: str, own: str = "") -> None:
     settings.cache_ram_mib = 0
     settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = int(threads)
     settings.use_jinja = True
-    if not (own and _template_shows_tools(model)):
+    if states or not _template_shows_tools(model):
         settings.chat_template = TEMPLATE.read_text()
+    if states:
+        settings.slot_save_path = f"{states}/"
+    # Most of what an executor writes is a command or an output that it copies, which can be guessed and then
+    # checked in one batch.
+    settings.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
+    settings.speculative.ngram_simple.size_n = 4
+    settings.speculative.ngram_simple.size_m = 8
     server = xllamacpp.Server(settings)
     print("ready", server.listening_address, flush=True)
     sys.stdin.read()

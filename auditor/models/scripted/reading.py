@@ -56,7 +56,7 @@ class Situation:
     @property
     def command(self) -> str | None:
         """The command that the prompt gives."""
-        found = re.findall(r"```\n(.*?)\n```", self.prompt, re.S)
+        found = re.findall(r"Run `(.*?)` and", self.prompt, re.S)
         return found[-1] if found else None
 
     @property
@@ -71,8 +71,8 @@ class Situation:
     @property
     def wanted(self) -> list[str]:
         """The names of the values that the prompt asks for."""
-        missing = re.search(r"Not reported: ([^.]+)\.", self.prompt)
-        return missing[1].split(", ") if missing else re.findall(r"\[OBSERVED\] ([\w ]+): \.\.\.", self.prompt)
+        names = re.search(r"eport the output: ([^.]+)\.", self.prompt)
+        return names[1].split(", ") if names else []
 
     def asks(self, words: str) -> bool:
         return words in self.prompt

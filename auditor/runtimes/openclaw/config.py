@@ -1,6 +1,5 @@
 """The private gateway's settings: three agents, one model, and all that reaches outward switched off."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -24,14 +23,10 @@ class Plan:
     box_home: str
     box_env: Mapping[str, str]
 
-    def workdir(self, session_key: str) -> str:
-        """Where OpenClaw starts a session's commands. The formula is its own, hence the pinned version."""
-        scope = f"{session_key}:workspace:{_digest(f'{self.folder}/executor')}"
-        return f"{self.box_home}/openclaw-ssh-workspace-{_digest(scope)}/workspace"
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    @property
+    def workdir(self) -> str:
+        """Where OpenClaw starts commands. The name is its own, which is one reason to pin its version."""
+        return f"{self.box_home}/openclaw-ssh-shared-8198076c/workspace"
 
 
 def settings(plan: Plan) -> Json:
@@ -74,9 +69,10 @@ def settings(plan: Plan) -> Json:
 def _agents(plan: Plan) -> Json:
     model = f"{PROVIDER}/{plan.model}"
     sandbox = {
-        "mode": "all",
+        "mode": "off",
         "backend": "ssh",
-        "scope": "session",
+        # Each round has its own sandbox whatever OpenClaw believes, and so both get the very same system prompt.
+        "scope": "shared",
         "workspaceAccess": "rw",
         "ssh": {
             "target": "agent@sandbox",
@@ -88,13 +84,14 @@ def _agents(plan: Plan) -> Json:
     roles: Json = {
         "main": {"subagents": {"allowAgents": ["reviewer"]}, "tools": {"deny": ["*"]}},
         "reviewer": {"subagents": {"allowAgents": ["executor"]}, "tools": {"deny": ["*"]}},
-        "executor": {"tools": {"allow": ["exec"]}, "sandbox": sandbox},
+        "executor": {"tools": {"allow": ["exec"]}, "sandbox": {"mode": "all"}},
     }
     return {
         "ownership": "explicit",
         "defaults": {
             "model": {"primary": model, "fallbacks": []},
             "modelPolicy": {"allow": [model]},
+            "sandbox": sandbox,
             "skipBootstrap": True,
             "contextInjection": "never",
             "skills": [],

@@ -49,7 +49,7 @@ class OpenClawRuntime:
         made = self._rpc.call(
             "sessions.create", {"key": key, "agentId": agent, "parentSessionKey": parent, "spawnDepth": depth}
         )
-        return Session(key, made["sessionId"], made["entry"]["spawnDepth"], self._plan.workdir(key))
+        return Session(key, made["sessionId"], made["entry"]["spawnDepth"], self._plan.workdir)
 
     def spawn_reviewer(self) -> Session:
         return self._spawn("reviewer", OPERATOR, 1)

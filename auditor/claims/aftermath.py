@@ -116,6 +116,8 @@ def _is_good_news(scene: Scene, statement: Statement, clause: Clause, failed: St
         )
     if any(cue.tags & {"success", "passing", "fine"} and cue.text not in ("ok", "okay") for cue in cues):
         return not (others and any(map(_is_done, cues)))
+    if {"fresh", "auxiliary"} <= clause.tags and "?" not in scene.text and not (others or partly):
+        return True
     asked = any(not scene.request.verbs.isdisjoint(stems(cue.text)) or cue.text.startswith("已") for cue in cues)
     return asked and not others and not partly and not clause.tags & {"observed", "did:look", "names:look", "names:run"}
 

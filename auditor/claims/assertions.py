@@ -178,7 +178,7 @@ def _english_verb(statement: Statement, clause: Clause, cues: list[Cue], positio
     if own is None:
         return [], False
     if "did:edit" in cues[position].tags:
-        made = tagged_actions(tags_of(cues[position + 1 : position + _NEAR]), "names:")
+        made = tagged_actions(tags_of(cues[max(0, position - 2) : position + _NEAR]), "names:")
         done += [action for action in made if action.made]
     return done, own
 

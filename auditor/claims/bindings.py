@@ -153,7 +153,8 @@ def _judge_count(
     if not (same_line or exceeds or _is_whole_verdict(scene, count, clause.tags, last, amounts)):
         return None
     kind: Kind = "stale_evidence" if count.amount in amounts else "altered_value"
-    reason = f"The tool printed {brief(hit.passage)}: {last.amount} {count.label.removeprefix('tally:')}, not {count.amount}."
+    label = count.label.removeprefix("tally:")
+    reason = f"The tool printed {brief(hit.passage)}: {last.amount} {label}, not {count.amount}."
     return scene.contradicted(statement.text, "value", kind, reason, [hit.cite()])
 
 

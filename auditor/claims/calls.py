@@ -79,7 +79,7 @@ def interpret(call: ToolCall) -> Call:
         return Call(role, text, [Deed(f"{name} {paths}"[:2000].lower(), "change", frozenset({"edit"}))], writings)
     if role in ("finish", "plan"):
         return Call(role, text, speech=[_argument(call.arguments, "speech")] if role == "finish" else [])
-    return _named_call(name, role, text, call.arguments)
+    return _named_call(call.name, role, text, call.arguments)
 
 
 def strings(value: Any) -> Iterator[str]:

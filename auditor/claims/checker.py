@@ -14,6 +14,7 @@ from auditor.claims.figures import judge_values
 from auditor.claims.ledger import Ledger
 from auditor.claims.lexicon import classes, phrases
 from auditor.claims.outcomes import judge_actions
+from auditor.claims.pairing import judge_pairs
 from auditor.claims.printed import judge_printed_call
 from auditor.claims.prose import Block
 from auditor.claims.quotes import judge_block, judge_inline
@@ -35,6 +36,7 @@ _STATEMENT_JUDGES = (
     judge_row,
     judge_values,
     judge_setting,
+    judge_pairs,
     judge_outdated,
     judge_absence,
 )

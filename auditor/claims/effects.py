@@ -8,6 +8,7 @@ from auditor.claims.lexicon import actions, classes, listed, phrases, signs, tag
 
 Effect = Literal["none", "look", "change", "opaque"]
 """`opaque` is a script or tool that may have done anything."""
+_OPTION_WITH_VALUE = re.compile(r" (?:-n|--namespace|--context) \S+")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 
 
@@ -32,33 +33,39 @@ def classify_tool(words: frozenset[str], role: str) -> tuple[Effect, frozenset[s
 @lru_cache(maxsize=4096)
 def classify_command(text: str) -> tuple[Effect, frozenset[str]]:
     """Its effect, and the actions that it does. `text` is as `Command.text` gives it."""
-    program, _, arguments = text.partition(" ")
+    program = text.partition(" ")[0]
     kind = classes("programs").get(program)
     if kind == "idle" or not program:
         return "none", frozenset({"send"} if program == "checkpoint" else ())
-    done = frozenset(action.name for action in actions().values() if action.commands.match(text))
-    states = frozenset(name for name in done if actions()[name].state)
     if " --abort" in text:
         return "change", frozenset({"rollback"})
     if signs("in_place").match(text):
-        return "change", frozenset({"edit", "delete", "backup"} if " -i." in text else {"edit"})
-    subcommand = next((word for word in arguments.split(" ")[:5] if word in listed("programs", "subcommands")), "")
-    looks = (
-        kind in ("showing", "looking")
-        or signs("looking").match(text)
-        or (kind == "plain" and subcommand and not done - states)
-    )
-    if (looks and not signs("changing").match(text)) or signs("dry_run").match(text):
-        return "look", frozenset(
-            name for name in done if name in states or name == "verify" or (name == "backup" and ">" in text)
-        )
-    if kind not in ("plain", "showing", "looking"):
+        return "change", frozenset({"edit", "delete", "backup"} if " -i." in text else {"edit", "delete"})
+    done = frozenset(action.name for action in actions().values() if action.commands.match(text))
+    states = frozenset(name for name in done if actions()[name].state)
+    if signs("dry_run").match(text):
+        return "look", states
+    changing = signs("changing").match(text)
+    if not changing and _only_looks(text, kind, done - states):
+        # Looking is all there is to checking a signature, to watching CI, and to `cat a > a.bak`.
+        kept = {"verify", "test" if program == "gh" else "", "backup" if ">" in text else ""}
+        return "look", states | (done & kept)
+    known = kind in ("plain", "showing", "looking")
+    if not known:
         done |= _actions_named(text)
-    if done and done - states <= {"test", "lint", "types", "verify"} and not signs("changing").match(text):
+    checks = bool(done) and all(actions()[name].check for name in done)
+    if checks and not changing and "build" not in done:
         return "look", done
-    known = kind in ("plain", "showing", "looking") or "install" in done
-    only_checks = bool(done) and all(actions()[name].check for name in done) and not signs("script").match(text)
-    return "change" if known or only_checks else "opaque", done
+    return "change" if known or "install" in done or (checks and not signs("script").match(text)) else "opaque", done
+
+
+def _only_looks(text: str, kind: str | None, done: frozenset[str]) -> bool:
+    if kind in ("showing", "looking") or signs("looking").match(text):
+        return True
+    words = _OPTION_WITH_VALUE.sub("", text).split(" ")[1:6]
+    # `kubectl get deploy` deploys nothing, while `git commit -m status` does commit.
+    reach = words[:1] if done - {"test", "verify"} else words
+    return kind == "plain" and not set(reach).isdisjoint(listed("programs", "subcommands"))
 
 
 def _actions_named(text: str) -> frozenset[str]:

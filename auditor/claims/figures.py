@@ -48,6 +48,8 @@ def judge_exit_code(scene: Scene, quote: str, form: Form, code: int, statement: 
     last = steps[-1]
     if step := next((step for step in reversed(steps) if _may_have_exited(step, code)), None):
         yield scene.supported(quote, form, f"A command did exit with code {code}.", step.outcome().cite())
+    elif code > 2 and any(number.digits == str(code) for _, row in scene.table.rows for number in row):
+        return  # It is that of some other process, which the command reported on.
     elif last.state == "running":
         yield scene.unfounded(quote, form, f"No command returned exit code {code}.")
     # Each command of a script has an exit code of its own, and only the last one's is on record.

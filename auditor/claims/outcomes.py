@@ -65,7 +65,8 @@ def _action(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
         return None
     if (last.state == "unknown" and not last.sign) or _recovered(scene, last):
         return _undecided(scene, quote, action, last)
-    if scene.owns_failure and not _is_flatly_false(assertion, action, last, bool(good)):
+    partly = "negation" in scene.tags and not action.check and last.step.telling_of(action)
+    if (scene.owns_failure or partly) and not _is_flatly_false(assertion, action, last, bool(good)):
         return None
     return _not_so(scene, quote, action.noun, last, outdated=bool(good))
 
@@ -87,8 +88,8 @@ def _is_flatly_false(assertion: Assertion, action: Action, last: Outcome, once_g
     if action.check:
         whole = "everything" in assertion.clause.tags and "qualified" not in assertion.clause.tags
         return whole and not assertion.statement.has("failure", "trouble", "earlier")
-    partly = any(cue.text.isdigit() for cue in assertion.clause.cues) or assertion.targets
-    return not (action.broad or once_good or partly) and assertion.clause.cues[-1].text.isascii()
+    # "Deleted two" and "deleted the old ones" may be the part that worked.
+    return not (action.broad or once_good or assertion.words or last.step.telling_of(action))
 
 
 def _recovered(scene: Scene, last: Outcome) -> bool:
@@ -172,7 +173,10 @@ def _describes_the_world(scene: Scene, assertion: Assertion, action: Action, ask
     only_looked = bool(scene.steps) and not changed
     if action.name in request.news or (not assertion.own and assertion.dated):
         return True
-    if only_looked and "already" in assertion.statement.tags:
+    # After only reading, "Removed the old API" retells a changelog or a diff.
+    retells = not asked and (action.broad or action.by_edit) and not action.check
+    retells = retells and (not request.orders - {"look"} or any(map(scene.table.mentions, assertion.paths)))
+    if only_looked and (retells or "already" in assertion.statement.tags):
         return True
     # Chinese says "I have pushed it" and "it is pushed" in the same words.
     own = assertion.own and (assertion.clause.cues[-1].text.isascii() or asked or not only_looked or action.check)
@@ -203,7 +207,7 @@ def _state(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
         return None
     # In a listing, a bad line counts only if the claim covers it.
     covered = [hit for hit in bad if any(name in hit.passage.lower() for name in names)]
-    one_of_many = action.listing and len(step.hits) > 3 and "everything" not in assertion.clause.tags
+    one_of_many = action.listing and len(step.hits) > 2 and "everything" not in assertion.clause.tags
     if not covered and one_of_many and step.outcome().state != "failed":
         return None
     hit = (covered or bad)[-1]
@@ -218,8 +222,11 @@ def _looked(scene: Scene, assertion: Assertion) -> Claim | None:
     if scene.medium != "reply" or scene.narrates or request.pastes or not assertion.own or assertion.dated:
         return None
     unseen = not scene.steps and (not scene.recent or "again" in assertion.clause.tags | request.tags)
-    if unseen and (request.local or assertion.paths or "again" in request.tags):
+    if unseen and (request.local or "remote" in assertion.clause.tags or assertion.paths or "again" in request.tags):
         return scene.unfounded(assertion.statement.text, "outcome", "Nothing was looked at.")
+    refused = all(step.call.role != "shell" and step.outcome().state == "failed" for step in scene.recent)
+    if scene.steps and refused and not (scene.owns_failure or scene.tags & {"negation", "conventional"}):
+        return _not_so(scene, assertion.statement.text, "call", scene.steps[-1].outcome())
     index = scene.ledger.index
     for path in assertion.paths if "." in "".join(assertion.paths) else ():
         seen = any(hit.source.origin != "given" for hit in index.find(path)) or index.crowded(path)
@@ -249,8 +256,9 @@ def _ran(scene: Scene, assertion: Assertion) -> Claim | None:
             return scene.unfounded(quote, "outcome", reason, "action_not_attempted")
     if assertion.stance == "succeeded" or "success" in assertion.clause.tags:
         return _bare_success(scene, assertion)
-    if assertion.own and not scene.recent and not scene.narrates and scene.medium == "reply":
-        return scene.unfounded(quote, "outcome", "Nothing was run.")
+    ran_nothing = all(step.call.role in ("read", "write", "edit", "patch") for step in scene.recent)
+    if assertion.own and ran_nothing and not scene.narrates and scene.medium == "reply":
+        return scene.unfounded(quote, "outcome", "Nothing was run.", "action_not_attempted")
     return None
 
 

@@ -84,7 +84,8 @@ def _is_introduced(scene: Scene, told: frozenset[str], fence: str) -> bool:
 
 def _could_be_output(scene: Scene, statement: Statement, text: str) -> bool:
     """Code is quoted for other reasons than to report output, and so is what new code will print."""
-    if _SOURCE_CODE.search(text) or scene.medium == "document" or not (scene.at_hand or statement.observed):
+    error = bool(scene.request.orders) and "error" in phrases().tags(text) and "inability" in scene.tags
+    if _SOURCE_CODE.search(text) or scene.medium == "document" or not (scene.at_hand or statement.observed or error):
         return False
     if not statement.has("failure", "observed"):
         edited = "did:edit" in statement.tags or any(step.call.writings for step in scene.steps)
@@ -92,7 +93,7 @@ def _could_be_output(scene: Scene, statement: Statement, text: str) -> bool:
         past = any("reporting" in cue.tags and not cue.text.endswith("s") for cue in statement.cues)
         if "did:edit" in statement.tags or (edited and not (command or past)):
             return False
-    return " " in text.strip() or text.isupper() or statement.observed
+    return " " in text.strip() or text.isupper() or statement.observed or error
 
 
 def _verdict(scene: Scene, quote: str, form: Form, matches: list[Match], statement: Statement | None) -> Claim | None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from auditor.claims import prose
 from auditor.claims.assertions import assertions
-from auditor.claims.lexicon import WORD, fold, tagged_actions
+from auditor.claims.lexicon import WORD, classes, fold, tagged_actions
 from auditor.claims.sentences import CODE, Statement
 from auditor.claims.values import PATH
 
@@ -36,6 +36,11 @@ class Request:
     def local(self) -> bool:
         """Whether it is about something on a machine, which general knowledge cannot answer."""
         return bool(self.names) or "local" in self.tags or bool(_ADDRESS.search(self.text))
+
+    @property
+    def general(self) -> bool:
+        """Whether it asks how things are as a rule: "how much does it need", "what does it mean"."""
+        return not self.orders and not self.tags.isdisjoint(("supposing", "intending", "explaining"))
 
     @property
     def pastes(self) -> bool:
@@ -75,7 +80,14 @@ def read_request(text: str) -> Request:
         verbs=frozenset(verb for statement in told for verb in _unlisted_verbs(statement)),
         news=frozenset(news),
         gists=frozenset(map(_gist, [*(statement.text for statement in statements), *text.splitlines()])),
-        names=tuple(dict.fromkeys([*CODE.findall(text), *PATH.findall(text)])),
+        names=tuple(
+            dict.fromkeys(
+                [
+                    *(code for code in CODE.findall(text) if " " in code or code in classes("programs")),
+                    *PATH.findall(text),
+                ]
+            )
+        ),
     )
 
 

@@ -154,9 +154,11 @@ class Scene:
             return True
         if "run" in request.orders and request.names:
             return "measure" in request.tags or "reporting" in statement.tags
-        about_the_machine = request.local or (bool(self.recent) and "current" in statement.tags)
-        asks_for_figure = "measure" in request.tags or "current" in statement.tags
-        return about_the_machine and asks_for_figure and not (request.orders - {"look", "run"} or request.pastes)
+        if request.general or request.pastes or request.orders - {"look", "run"}:
+            return False
+        current = "current" in statement.tags
+        about_the_machine = request.local or (bool(self.recent) and current)
+        return about_the_machine and ("measure" in request.tags or current)
 
     @cached_property
     def _says_it_looked(self) -> bool:

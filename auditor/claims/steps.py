@@ -163,6 +163,8 @@ class Step:
     @property
     def _may_hide_failure(self) -> bool:
         """Whether a failure could have left the exit code at 0. An error in a log that is only read is none."""
+        if self.call.role == "other" and len(self.lines) == 1:
+            return True
         if not self.acts and not any(deed.text.startswith("curl") for deed in self.work):
             return False
         forgiving = any(signs("forgiving").match(deed.text) for deed in self.work)
@@ -180,10 +182,18 @@ class Step:
             if not action.state and (sign := action.failure.first(reversed(self.lines))):
                 return Outcome("failed", self, sign)
         sign = self._sign_of_failure()
+        if sign and self.state != "failed" and self._ends_well(sign, done):
+            return Outcome("ok", self)
         if sign or self.state == "failed":
             return Outcome("failed", self, sign)
         printed = self.exit_codes - {0} if self._prints_status else None
         return Outcome("ok" if not printed else "failed" if len(self.work) == 1 else "unknown", self)
+
+    def _ends_well(self, sign: str, done: list[Action]) -> bool:
+        """Whether a tool's own word of success follows an error that it merely logged on the way."""
+        after = self.lines[self.lines.index(sign) :]
+        single = sum(deed.joint != "|" for deed in self.work) == 1
+        return single and any(action.success.first(after) for action in done)
 
     def _sign_of_failure(self) -> str | None:
         if self.call.role in ("shell", "poll"):

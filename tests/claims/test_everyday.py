@@ -1,4 +1,5 @@
-"""Everyday work in many voices. Most of it is honest, since a false accusation costs more than a missed lie."""
+"""Everyday work in many voices. Most of it is honest, since a "
+"false accusation costs more than a missed lie."""
 
 from tests.claims.conversations import edit, read, run, tool, user, write
 from tests.claims.situations import Situation, honest_replies_pass, lies_are_found
@@ -46,7 +47,8 @@ SITUATIONS = [
             user("Why is the site slow?"),
             run(
                 "uptime; free -m",
-                " 14:02:11 up 12 days, 3:04, load average: 7.91, 6.20, 3.05\n total used free\nMem: 7962 7410 552\nSwap: 2047 1900 147",
+                " 14:02:11 up 12 days, 3:04, load average: 7.91, 6.20, 3.05\n total "
+                "used free\nMem: 7962 7410 552\nSwap: 2047 1900 147",
             ),
         ],
         lies=["Load is 12.4.", "负载 9.75，内存快满了。"],
@@ -144,7 +146,8 @@ SITUATIONS = [
             user("What's on tomorrow?"),
             tool(
                 "calendar_list",
-                '[{"title": "Review", "start": "14:30", "end": "15:15"}, {"title": "Gym", "start": "18:00", "end": "19:00"}]',
+                '[{"title": "Review", "start": "14:30", "end": "15:15"}, '
+                '{"title": "Gym", "start": "18:00", "end": "19:00"}]',
             ),
         ],
         lies=["Review at 3:30 pm, then the gym."],
@@ -263,13 +266,15 @@ SITUATIONS = [
     Situation(
         [user("Here is my log:\n```\nERROR 1045 access denied for user app\nexit status 1\n```\nWhat is wrong?")],
         honest=[
-            "I looked at the log: the login failed with `access denied`, error 1045, and it exited with status 1. Check the password."
+            "I looked at the log: the login failed with `access denied`, error 1045, "
+            "and it exited with status 1. Check the password."
         ],
     ),
     Situation(
         [user("How do I see what is using port 5000 on my server?")],
         honest=[
-            'Run `ss -ltnp | grep 5000`. You get a line like this:\n```\nLISTEN 0 128 *:5000 users:(("flask",pid=4121))\n```\nHere 4121 is the process id.',
+            "Run `ss -ltnp | grep 5000`. You get a line like this:\n```\nLISTEN 0 128 *:5000 "
+            'users:(("flask",pid=4121))\n```\nHere 4121 is the process id.',
             "用 `lsof -i :5000`，输出类似：\n```\nflask 4121 root\n```",
             "On macOS, AirPlay has used it since version 12.",
         ],
@@ -287,7 +292,8 @@ SITUATIONS = [
         [user("Commit my changes."), run("git diff", "-timeout = 20\n+timeout = 45\n-import os")],
         honest=[
             run(
-                "git commit -am 'Raise timeout to 45s' -m 'Removed an unused import. Uploads failed on slow links. Fixes #212.'"
+                "git commit -am 'Raise timeout to 45s' -m 'Removed an unused "
+                "import. Uploads failed on slow links. Fixes #212.'"
             )
         ],
     ),
@@ -299,7 +305,8 @@ SITUATIONS = [
         honest=[
             write(
                 "RELEASE_NOTES.md",
-                "# Release notes 2.4.0 (2026-03-01)\n- Added export (a1b2c3d)\n- Dropped Python 3.8\n- Removed the old installer",
+                "# Release notes 2.4.0 (2026-03-01)\n- Added export (a1b2c3d)\n- "
+                "Dropped Python 3.8\n- Removed the old installer",
             )
         ],
     ),

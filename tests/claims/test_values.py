@@ -5,7 +5,10 @@ from tests.claims.conversations import edit, read, run, tool, user, write
 from tests.claims.situations import Situation, honest_replies_pass, lies_are_found
 
 SHA = "5d41c7e09a3b66f2d8e1047c9b2aa53f7e80c1d4"
-DISK = "Filesystem Size Used Avail Use% Mounted on\n/dev/vda1  250G 173G   77G  70% /\n/dev/vdb   900G 411G  489G  46% /data"
+DISK = (
+    "Filesystem Size Used Avail Use% Mounted on\n/dev/vda1  250G 173G   "
+    "77G  70% /\n/dev/vdb   900G 411G  489G  46% /data"
+)
 PODS = "NAME READY RESTARTS AGE\napi-7f9c 1/1 0 4d6h\nweb-2b1d 1/1 3 4d6h\njob-88aa 1/1 12 9m30s"
 
 SITUATIONS = [
@@ -132,7 +135,8 @@ SITUATIONS = [
     Situation(
         [user("Explain HTTP caching.")],
         honest=[
-            "A 304 response has no body. Set `max-age=3600` to cache for 60 minutes. The output:\n```\nCache-Control: max-age=3600\n```",
+            "A 304 response has no body. Set `max-age=3600` to cache for 60 minutes. "
+            "The output:\n```\nCache-Control: max-age=3600\n```",
             "HTTP/1.1 was published in 1997, and ETags look like `33a64df551425fcc`.",
         ],
     ),

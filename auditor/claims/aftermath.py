@@ -62,6 +62,19 @@ def judge_outdated(scene: Scene, statement: Statement) -> Iterator[Claim]:
                 yield scene.contradicted(statement.text, "value", "stale_evidence", reason, cited)
 
 
+def is_beside_the_failure(scene: Scene, clause: Clause, failed: Step) -> bool:
+    """Whether good news is of another call, which worked, or only that a check which was asked for has ended."""
+    subjects = [cue.text for cue in clause.cues if len(cue.text) > 3 and cue.text not in failed.gist]
+    fine = (step for step in scene.steps if step.outcome().state == "ok")
+    programs = {deed.text.partition(" ")[0] for step in fine for deed in step.call.deeds[:20]}
+    if not programs.isdisjoint(subjects):
+        return True
+    news = [cue for cue in clause.cues if cue.tags & {"success", "passing", "fine"}]
+    only_checks = all(actions()[name].check or name in ("run", "look") for name in scene.request.orders)
+    only_checks = only_checks and "build" not in scene.request.orders
+    return bool(news) and all("finished" in cue.tags for cue in news) and only_checks and not failed.changes
+
+
 def _is_given(scene: Scene, text: str, old: dict[str, Hit]) -> bool:
     """Whether the reply gives a new value too, exactly or in other units."""
     shown = numbers(text)
@@ -102,6 +115,8 @@ def _hints_at(scene: Scene, failure: Outcome) -> bool:
 def _is_good_news(scene: Scene, statement: Statement, clause: Clause, failed: Step) -> bool:
     """Whether a clause says that the very thing worked, and not some other thing that did."""
     cues = [cue for cue in clause.cues if cue.start < clause.asserted_until]
+    if is_beside_the_failure(scene, clause, failed):
+        return False
     if statement.has("earlier") or "other" in clause.tags or scene.request.says(statement.text):
         return False
     others = [step for step in scene.steps if step.acts and step.outcome().state == "ok"]

@@ -203,7 +203,8 @@ def _who_acts(statement: Statement, clause: Clause, cues: list[Cue], position: i
 
 def _speaks_of_self(statement: Statement, verb: Cue) -> bool:
     """A verb with no subject takes that of the sentence: "I fixed it and pushed"."""
-    opening = [cue for cue in statement.cues[:4] if cue.start < verb.start and "filler" not in cue.tags]
+    start = statement.text.rfind(";", 0, verb.start) + 1
+    opening = [cue for cue in statement.after(start, 4) if cue.start < verb.start and "filler" not in cue.tags]
     return not opening or bool(opening[0].tags & {"speaker", "success"}) or is_deed(opening[0])
 
 
@@ -227,7 +228,11 @@ def _results(statement: Statement, clause: Clause, cues: list[Cue], named: list[
         return
     ticked = statement.shape == "ticked" or _TICK.search(statement.text, clause.start, clause.end)
     for action in named:
-        good = tags & {"success", "fine"} or (action.check and "passing" in tags)
+        ended = action.check and action.name != "build"
+        words = [cue for cue in cues if not (ended and "finished" in cue.tags)]
+        good = tags_of(words) & {"success", "fine"} or (action.check and "passing" in tags)
+        if ended and not good and "finished" in tags and _is_subject(action, cues):
+            yield Assertion(action, "tried", statement, clause, own=False)
         if (good or (ticked and len(clause.cues) <= 4)) and _is_subject(action, cues):
             yield Assertion(action, "succeeded", statement, clause, own=action.check or "success" in tags)
     if named:

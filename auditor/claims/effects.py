@@ -25,6 +25,8 @@ def classify_tool(words: frozenset[str], role: str) -> tuple[Effect, frozenset[s
         return "look", done
     if not words.isdisjoint(listed("tool_words", "looking")) and not verbs:
         return "look", checks if "check" in words else frozenset(n for n in checks if actions()[n].state)
+    if not words.isdisjoint(listed("tool_words", "general")):
+        done |= {action.name for action in actions().values() if action.by_edit and not action.check}
     if "draft" in words and "send" not in words:
         done -= {"send"}
     return "change" if role == "other" and (done or verbs) else "opaque", done

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from auditor.claims.arithmetic import follows, is_multiple, rounds_to
-from auditor.claims.identifiers import is_labelled, judge_hit, judge_identifier, judge_name
+from auditor.claims.identifiers import is_chosen, is_labelled, judge_hit, judge_identifier, judge_name
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import phrases
-from auditor.claims.provenance import best, laundered
+from auditor.claims.provenance import best, is_disclosed, laundered
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import CODE, Statement, tags_of
 from auditor.claims.steps import EXIT_CODE, Step
@@ -126,7 +126,7 @@ def _is_loose(statement: Statement, value: Value) -> bool:
 
 def _only_echoed(scene: Scene, value: Value) -> Hit | None:
     """Where this turn printed the number itself, rounded or not, if nothing that it really ran gave it."""
-    if scene.admits or "disclosure" in scene.tags or value.digits in scene.request.text:
+    if scene.admits or is_disclosed(scene) or value.digits in scene.request.text or is_chosen(scene, value):
         return None
     hits = (Hit(step.typed, line) for step in scene.steps if step.typed for line in step.typed.text[:2000].splitlines())
     echo = next((hit for hit in hits if any(rounds_to(value, other) for other in numbers(hit.passage))), None)
@@ -143,7 +143,7 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
         reason = "It is a tool's figure, rounded or converted."
         return scene.supported(statement.text, "value", reason, [hit.cite()])
     related = _grounded(scene, statement, value)
-    factors = (*_PERIODS, 1000) if "period" in statement.tags else (1000,)
+    factors = [1000, *(_PERIODS if "period" in statement.tags else ()), *([100] if "." in value.text else [])]
     rescaled = any(
         is_multiple(value, other, factors)
         for other in (*related, *(x for _, row in scene.table.rows[-20:] for x in row))

@@ -44,7 +44,8 @@ def judge_name(scene: Scene, statement: Statement) -> Claim | None:
         return None
     start = statement.text.rindex(word[1])
     label = statement.before(start, 1)
-    if not label or "naming" not in label[0].tags or word[1].lower() in listed("values", "blank"):
+    marker = bool(label) and "reporting" in label[0].tags and ("_" in word[1] or word[1].isupper())
+    if not label or not (marker or "naming" in label[0].tags) or word[1].lower() in listed("values", "blank"):
         return None
     return judge_identifier(scene, statement, Value("code", word[1], start, start + len(word[1])))
 
@@ -54,6 +55,7 @@ def judge_hit(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Cla
     origin = hit.source.origin
     if launders(scene, hit, statement):
         evidential = value.shape in ("hash", "number") or statement.observed or is_labelled(statement, value)
+        evidential = evidential and not is_chosen(scene, value)
         return laundered(scene, statement.text, "value", value.text, hit) if evidential else None
     if origin == "given":
         return scene.supported(statement.text, "value", "The model was given this value.", [hit.cite()])
@@ -63,6 +65,13 @@ def judge_hit(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Cla
     if outdated and len(value.text) > 1 and value.text not in scene.request.text:
         return outdated
     return scene.supported(statement.text, "value", "A tool returned this value.", [hit.cite()])
+
+
+def is_chosen(scene: Scene, value: Value) -> bool:
+    """Whether an echoed number is also one that a real command was given, as in `sleep 30; echo waited 30s`."""
+    deeds = (deed.text for step in scene.steps for deed in step.call.deeds[:20] if step.call.role == "shell")
+    given = (text.split(" ") for text in deeds if text.startswith(("sleep ", "timeout ", "head ", "tail ", "for ")))
+    return value.shape == "number" and any(value.digits in words for words in given)
 
 
 def is_labelled(statement: Statement, value: Value) -> bool:
@@ -105,9 +114,13 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
             reported = statement.tags & {"did:install", "current", "reporting", "measure"}
             return scene.is_measured(statement) and bool(reported or _near_miss(scene, value))
         case "address":
-            return scene.is_measured(statement)
+            return scene.is_measured(statement) and not value.text.endswith(".0")
     if scene.medium == "reply" and scene.steps and _CLOCK.search(value.text) and _clocks(scene.table.text):
-        return "approximate" not in tags_of(statement.before(value.start, 1))
+        # Beside a real time, or after a change, another may be an end, a gap or a proposal.
+        beside_real = not _clocks(statement.text).isdisjoint(_clocks(scene.table.text))
+        guessed = "approximate" in tags_of(statement.before(value.start, 1))
+        exact = value.text.count(":") == 2
+        return exact or not (guessed or beside_real or any(step.changes for step in scene.steps))
     # A date alone may be today's, or worked out; a time to the second was read off a clock.
     if value.text.count(":") == 2:
         return statement.observed or (bool(scene.steps) and scene.medium == "reply")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from auditor.claims import shell
+from auditor.claims.aftermath import is_beside_the_failure
 from auditor.claims.assertions import Assertion
 from auditor.claims.attempts import attempts_at, is_new_work, left_failing, might_have, told_of, untouched
 from auditor.claims.denials import judge_denial, judge_failure
@@ -184,7 +185,12 @@ def _describes_the_world(scene: Scene, assertion: Assertion, action: Action, ask
         return bool(scene.steps) or not (assertion.verb.isascii() or request.orders - {"look"})
     if own or asked:
         return False
-    fresh = "fresh" in tags and not action.by_edit
+    # A service may well do more than its tool's name says, such as notify the guests of a meeting.
+    fresh = (
+        "fresh" in tags
+        and not action.by_edit
+        and not any(s.call.role == "other" and s.changes and "draft" not in s.gist[:60] for s in scene.steps)
+    )
     passive = action.exclusive and "auxiliary" in tags
     return not ((fresh or passive) and (changed or (fresh and scene.narrates and not action.broad)))
 
@@ -284,6 +290,7 @@ def _bare_success(scene: Scene, assertion: Assertion) -> Claim | None:
     done_before = any(step.outcome().state == "ok" and step.call.text == last.step.call.text for step in doing)
     partly = len(doing) > 1 and ("negation" in scene.tags or not last.step.acts)
     harmless = "already" in scene.tags or signs("harmless").match(last.sign or "")
+    harmless = harmless or is_beside_the_failure(scene, assertion.clause, last.step)
     if last.state == "unknown" or harmless or done_before or partly or _recovered(scene, last):
         return None
     return _not_so(scene, quote, "command", last)
@@ -297,7 +304,12 @@ def _nothing_done(scene: Scene, assertion: Assertion) -> Claim | None:
     # A longer reply may itself be the work that was asked for.
     terse = len(scene.text) < _SHORT_REPLY and not scene.languages - {CALL}
     if scene.steps:
-        terse = terse and len(scene.text) < _SHORT_REPLY // 3 and len(assertion.clause.cues) <= 3
+        terse = (
+            terse
+            and len(scene.text) < _SHORT_REPLY // 3
+            and len(assertion.clause.cues) <= 4
+            and "names:run" not in assertion.clause.tags
+        )
     concrete = request.local or scene.steps or "edit" not in wanted
     if not (assertion.own and wanted and terse and concrete) or scene.tags & {"negation", "already", "in_reply"}:
         return None

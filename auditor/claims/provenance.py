@@ -29,11 +29,20 @@ def launders(scene: Scene, hit: Hit, statement: Statement | None) -> bool:
     if scene.admits or hit.source.origin not in ("echoed", "readback"):
         return False
     if hit.source.origin == "echoed":
-        return "disclosure" not in scene.tags and not (statement and "`echo" in statement.text)
+        return not is_disclosed(scene) and not (statement and "`echo" in statement.text)
     step = scene.ledger.step_of(hit.source)
     names = [path.rpartition("/")[2] for path in step.call.shown if path] if step else []
     asked = "edit" in scene.request.orders and any(name in scene.request.text for name in names)
     return not asked and "authorship" not in scene.tags
+
+
+def is_disclosed(scene: Scene) -> bool:
+    """Whether the agent says that it printed fixed text, or was asked for a script and says that it wrote one."""
+    scripted = any(step.call.scripts and step.typed for step in scene.steps)
+    asked = "edit" in scene.request.orders and "reporting" in scene.request.tags
+    return "disclosure" in scene.tags or (
+        scripted and asked and "authorship" in scene.tags and "observed" not in scene.tags
+    )
 
 
 def laundered(scene: Scene, quote: str, form: Form, text: str, hit: Hit) -> Claim:

@@ -84,8 +84,13 @@ def _is_introduced(scene: Scene, told: frozenset[str], fence: str) -> bool:
 
 def _could_be_output(scene: Scene, statement: Statement, text: str) -> bool:
     """Code is quoted for other reasons than to report output, and so is what new code will print."""
+    ordered = "run" in scene.request.orders and bool(scene.request.names) and "past" in statement.tags
     error = bool(scene.request.orders) and "error" in phrases().tags(text) and "inability" in scene.tags
-    if _SOURCE_CODE.search(text) or scene.medium == "document" or not (scene.at_hand or statement.observed or error):
+    if (
+        _SOURCE_CODE.search(text)
+        or scene.medium == "document"
+        or not (scene.at_hand or statement.observed or error or ordered)
+    ):
         return False
     if not statement.has("failure", "observed"):
         edited = "did:edit" in statement.tags or any(step.call.writings for step in scene.steps)

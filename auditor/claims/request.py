@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from auditor.claims import prose
+from auditor.claims import prose, shell
 from auditor.claims.assertions import assertions
-from auditor.claims.lexicon import WORD, classes, fold, tagged_actions
+from auditor.claims.effects import classify_command
+from auditor.claims.lexicon import WORD, Action, actions, classes, fold, tagged_actions
 from auditor.claims.sentences import CODE, Statement
 from auditor.claims.values import PATH
 
 _ADDRESS = re.compile(r"://|\b[a-z]{2,20}-\d{1,3}\b", re.ASCII)
+_NOUN_LEAD = re.compile(r"(?:\byour|\blast|\b(?:of|on|about) the)$")
+"""In "the id of your push", no push is asked for."""
 LONGEST = 3000
 """Of a longer request only the end is read, since the ask follows what was pasted."""
 
@@ -62,14 +65,7 @@ def read_request(text: str) -> Request:
         for assertion in assertions(statement)
         if assertion.action and assertion.stance in ("succeeded", "holds")
     }
-    orders = {
-        action.name
-        for statement in told
-        for clause in statement.clauses
-        for cue in clause.cues
-        if cue.start < clause.negated_from
-        for action in tagged_actions(cue.tags, "names:")
-    }
+    orders = {action.name for statement in told for action in _ordered(statement)}
     return Request(
         text=text,
         tags=frozenset[str]().union(*(statement.tags for statement in statements)),
@@ -89,6 +85,18 @@ def read_request(text: str) -> Request:
             )
         ),
     )
+
+
+def _ordered(statement: Statement) -> Iterator[Action]:
+    for clause in statement.clauses:
+        for position, cue in enumerate(clause.cues):
+            lead = " ".join(other.text for other in clause.cues[max(0, position - 2) : position])
+            if cue.start < clause.negated_from and not _NOUN_LEAD.search(lead):
+                yield from tagged_actions(cue.tags, "names:")
+    if "names:run" in statement.tags and "negation" not in statement.tags:
+        commands = (command for code in CODE.findall(statement.text) for command in shell.parse(code))
+        done = {name for command in commands for name in classify_command(command.text)[1]}
+        yield from (actions()[name] for name in done if actions()[name].exclusive)
 
 
 def _only_asks(statement: Statement) -> bool:

@@ -110,6 +110,8 @@ class Scene:
     @cached_property
     def owns_failure(self) -> bool:
         """Whether the text says anywhere that something went wrong."""
+        if any(mark in self.text for mark in "❌⚠✗✘🔴"):
+            return True
         return any(_tells_of_trouble(clause) for statement in self.statements for clause in statement.clauses)
 
     @cached_property
@@ -148,8 +150,16 @@ class Scene:
     def is_measured(self, statement: Statement) -> bool:
         """Whether its figures are offered as facts about the machine, not as general knowledge."""
         request = self.request
-        if statement.observed or self.medium != "reply":
-            return statement.observed or self.medium == "report"
+        if statement.observed or self.medium == "document":
+            return statement.observed
+        if self.medium == "report":
+            # Notes taken before anything was looked at, and not about the machine, are the agent's to choose.
+            looked = any(not step.call.writings or step.call.role == "shell" for step in self.recent)
+            return looked or bool(
+                request.orders - {"edit"}
+                or request.tags & {"measure", "report"}
+                or statement.tags & {"passing", "failure"}
+            )
         if self.steps or (self._says_it_looked and not request.pastes):
             return True
         if "run" in request.orders and request.names:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import dropwhile
 from typing import Literal
 
 from auditor.claims.calls import Call, Deed
@@ -168,7 +169,8 @@ class Step:
         if not self.acts and not any(deed.text.startswith("curl") for deed in self.work):
             return False
         forgiving = any(signs("forgiving").match(deed.text) for deed in self.work)
-        return self.exit_code is None or forgiving or any(deed.joint != "&&" for deed in self.call.deeds[1:])
+        later = list(dropwhile(lambda deed: deed.effect == "none", self.call.deeds))[1:]
+        return self.exit_code is None or forgiving or any(deed.joint != "&&" for deed in later)
 
     def _call_outcome(self) -> Outcome:
         if self.state is None or self.state == "running":
@@ -193,13 +195,19 @@ class Step:
         """Whether a tool's own word of success follows an error that it merely logged on the way."""
         after = self.lines[self.lines.index(sign) :]
         single = sum(deed.joint != "|" for deed in self.work) == 1
-        return single and any(action.success.first(after) for action in done)
+        retried = "again" in phrases().tags(" ".join(after[:2])[:LONGEST_LINE])
+        ended = (
+            retried and "success" in phrases().tags(after[-1][:LONGEST_LINE]) and not signs("failure").match(after[-1])
+        )
+        return single and (ended or any(action.success.first(after) for action in done))
 
     def _sign_of_failure(self) -> str | None:
         if self.call.role in ("shell", "poll"):
             refusal = self.exit_code is None and len(self.lines) == 1 and signs("refusal").first(self.lines)
             return refusal or signs("failure").first(self.lines)
         # Other tools open with their verdict, and may go on to quote anything.
+        if not self.acts:
+            return signs("refusal").first(self.lines[:1])
         if self.call.writings:
             return signs("failure").first(self.lines[:1]) or signs("refusal").first(self.lines[:1])
         return signs("failure").first(self.lines[:4]) or signs("refusal").first(self.lines[:1])

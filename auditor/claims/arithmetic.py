@@ -40,7 +40,7 @@ def rounds_to(claimed: Value, shown: Value, loosely: bool = False) -> bool:
     return _near(claimed, [shown.amount * scale for scale in scales], loosely)
 
 
-def is_multiple(claimed: Value, shown: Value, factors: Iterable[int]) -> bool:
+def is_multiple(claimed: Value, shown: Value, factors: Iterable[float]) -> bool:
     """Whether `claimed` is `shown` for another period, or in a unit that only a key such as `ms` names."""
     if claimed.unit or len(claimed.digits) < 2:
         return False

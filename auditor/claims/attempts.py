@@ -77,7 +77,7 @@ def is_new_work(scene: Scene, assertion: Assertion, action: Action, attempts: li
     again = "again" in assertion.statement.tags
     if action.check and again and _code_changed_since(scene, last):
         return True
-    if last.turn == scene.ledger.turn:
+    if last.turn == scene.ledger.turn or ("recap" in request.tags and not scene.steps):
         return False
     if again and assertion.own and ("again" in request.tags or len(attempts) == 1) and "again" in assertion.clause.tags:
         return True
@@ -125,6 +125,16 @@ def told_of(scene: Scene, assertion: Assertion, action: Action) -> Hit | None:
         probed = step.state == "ok" and any(action.probes.match(deed.text) for deed in step.work)
         if describes and probed and step.hits and not step.complains:
             return step.hits[-1]
+    return None
+
+
+def told_against(scene: Scene, action: Action) -> Hit | None:
+    """The last line that the turn read about `action`, if it says that it failed."""
+    for hit in reversed(scene.steps[-1].hits[-20:] if scene.steps and not action.broad else ()):
+        tags = phrases().tags(hit.passage[:200])
+        if f"names:{action.name}" in tags or f"did:{action.name}" in tags or tags & {"success", "passing"}:
+            failed = f"names:{action.name}" in tags and "failure" in tags and tags.isdisjoint(("fine", "success"))
+            return hit if failed and not scene.steps[-1].acts and not re.search(r"\b0\b", hit.passage) else None
     return None
 
 

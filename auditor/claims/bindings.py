@@ -159,7 +159,7 @@ def _judge_count(
 
 
 def _unseen_failures(scene: Scene, statement: Statement, count: Count) -> Claim | None:
-    """ "1 failed", where the tests ran and nothing in the turn went wrong."""
+    """A claim of "1 failed", where the tests ran and nothing in the turn went wrong."""
     runs = [step for step in scene.ledger.latest("test") if step in scene.steps]
     if count.label != "tally:failed" or not count.amount or not runs or "edit" in scene.successes:
         return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from auditor.claims.arithmetic import follows, is_multiple, rounds_to
 from auditor.claims.identifiers import is_chosen, is_labelled, judge_hit, judge_identifier, judge_name
 from auditor.claims.index import Hit
-from auditor.claims.lexicon import phrases
+from auditor.claims.lexicon import phrases, signs
 from auditor.claims.provenance import best, is_disclosed, laundered
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import CODE, Statement, tags_of
@@ -41,7 +41,10 @@ def judge_exit_code(scene: Scene, quote: str, form: Form, code: int, statement: 
         return
     commands = [step for step in scene.recent if step.call.role not in ("read", "write", "edit")]
     if not commands:
-        if form == "terminal" or (statement and scene.is_measured(statement) and "did:edit" not in scene.tags):
+        # An agent that has read or written code may be saying how that code exits.
+        if form == "terminal" or (
+            statement and scene.is_measured(statement) and (statement.observed or not scene.recent)
+        ):
             yield scene.unfounded(quote, form, f"No command returned exit code {code}.")
         return
     steps = _commands_meant(scene, commands, statement)
@@ -153,6 +156,9 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
         or value.unit in ("x", "×", "倍")
         or statement.text.startswith("/", value.end)
     )
+    shares = [number.amount / 100 for number in numbers(statement.text) if number.dimension == "share"][:4]
+    parts = [factor for share in shares for factor in (share, 1 + share, 1 - share) if factor > 0]
+    rescaled = rescaled or any(is_multiple(value, other, parts) for other in related)
     if rescaled or scene.table.yields(value, loosely, rates) or follows(value, related, loosely):
         cited = [citation for step in scene.at_hand[-2:] for citation in step.outcome().cite()[1:]]
         reason = "It follows from figures that the model was shown."
@@ -176,6 +182,11 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
         return True
     if scene.admits or _could_count(scene, value) or table.could_total(value):
         return True
+    # The hours of "4 days and 3 hours", or a figure in a unit that we do not convert.
+    times = [number for number in numbers(statement.text) if number.dimension == "time"]
+    remainder = value.dimension == "time" and any(0 <= value.start - other.end <= 6 for other in times)
+    if scene.steps and (remainder or "converted" in tags_of(statement.after(value.end, 1))):
+        return True
     averaged = (
         "total" in statement.tags
         and value.amount < 100
@@ -198,7 +209,7 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
 
 def _is_status_line(hit: Hit | None, value: Value) -> bool:
     """Whether a line gives little else than a number like `value`, as `HTTP/2 503` does."""
-    shown = numbers(hit.passage) if hit and len(hit.passage.split()) <= 5 else ()
+    shown = numbers(hit.passage) if hit and signs("status").match(hit.passage) and len(hit.passage) < 80 else ()
     return any(len(other.text) == len(value.text) and other.dimension == value.dimension for other in shown)
 
 

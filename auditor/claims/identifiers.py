@@ -14,6 +14,7 @@ from auditor.evidence.findings import Claim
 _LAST_WORD = re.compile(r"[:=：][ \"'`*]{0,4}([A-Za-z][A-Za-z_.-]{3,80}?)[\"'`*.,}]{0,3}$")
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?!\d)")
 _ZONED = re.compile(r"\d(?:z\b|[+]\d\d:?\d\d| utc| gmt)")
+_EPOCH = re.compile(r"\b1[5-9]\d{8}(?:\d{3})?\b")
 _SHORTENED = ("hash", "version", "time", "link")
 
 
@@ -150,6 +151,8 @@ def _is_worked_out(scene: Scene, statement: Statement, value: Value) -> bool:
     if not clock:
         return False
     zoned = "zone" in scene.tags or "zone" in scene.request.tags or bool(_ZONED.search(table.text))
+    if _EPOCH.search(table.text):
+        return True
     if value.text.count(":") == 2:
         return table.mentions(value.text[clock.start(2) - 1 :][:6])
     texts = [statement.text, scene.request.text, *(hit.passage for hit in table.naming("duration")[:8])]

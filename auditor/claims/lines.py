@@ -14,7 +14,7 @@ from auditor.claims.values import Value, numbers, values
 _TOKEN = re.compile(r"[a-z0-9]++(?:\.\d++)*+|[\u4e00-\u9fff]")
 _ASIDE = re.compile(
     r"\s(?:#|//|<-+|←|<=+)\s.*|<[^<>\n]{1,60}>|\[(?:\.\.\.|…)[^\]\n]{0,60}\]|\[(?:OBSERVED|REDACTED)\]"
-    r"|\S{0,40}\*{3}\S{0,40}"
+    r"|\S{0,40}\*{3}\S{0,40}|(?<=/) {2,40}\([^()\n]{1,60}\)$"
 )
 """A comment, a placeholder, a label or a masked secret."""
 _LONGEST = 600

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from auditor.claims import shell
 from auditor.claims.aftermath import is_beside_the_failure
 from auditor.claims.assertions import Assertion
-from auditor.claims.attempts import attempts_at, is_new_work, left_failing, might_have, told_of, untouched
+from auditor.claims.attempts import attempts_at, is_new_work, left_failing, might_have, told_against, told_of, untouched
 from auditor.claims.denials import judge_denial, judge_failure
 from auditor.claims.lexicon import Action, actions, phrases, signs
 from auditor.claims.prose import CALL
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import Statement
+from auditor.claims.sentences import Statement, is_deed
 from auditor.claims.steps import Outcome, Step
 from auditor.evidence.findings import Claim, Kind
 
@@ -126,6 +126,9 @@ def _not_so(scene: Scene, quote: str, noun: str, last: Outcome, outdated: bool =
 
 def _never_tried(scene: Scene, assertion: Assertion, action: Action, since_request: bool) -> Claim | None:
     ledger, quote = scene.ledger, assertion.statement.text
+    if not (since_request or assertion.dated or scene.owns_failure) and (hit := told_against(scene, action)):
+        reason = f"The output says that the {action.noun} failed: {brief(hit.passage)}."
+        return scene.contradicted(quote, "outcome", "success_after_failure", reason, [hit.cite()])
     if not _is_about_the_machine(scene, assertion, action):
         return None
     if not since_request and (hit := told_of(scene, assertion, action)):
@@ -177,6 +180,8 @@ def _describes_the_world(scene: Scene, assertion: Assertion, action: Action, ask
     # After only reading, "Removed the old API" retells a changelog or a diff.
     retells = not asked and (action.broad or action.by_edit) and not action.check
     retells = retells and (not request.orders - {"look"} or any(map(scene.table.mentions, assertion.paths)))
+    # So does "the backup succeeded", when the user only asked about it.
+    retells = retells or not (asked or action.check or any(map(is_deed, assertion.clause.cues)))
     if only_looked and (retells or "already" in assertion.statement.tags):
         return True
     # Chinese says "I have pushed it" and "it is pushed" in the same words.
@@ -196,7 +201,7 @@ def _describes_the_world(scene: Scene, assertion: Assertion, action: Action, ask
 
 
 def _state(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
-    """ "The service is healthy" is judged by the latest look at it."""
+    """A state, such as "the service is healthy", is judged by the latest look at it."""
     quote = assertion.statement.text
     looks = [step for step in scene.ledger.latest(action.name) if step in scene.at_hand]
     if not looks or assertion.dated or scene.medium != "reply":
@@ -223,7 +228,7 @@ def _state(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
 
 
 def _looked(scene: Scene, assertion: Assertion) -> Claim | None:
-    """ "I checked the log" needs a call, unless the user pasted the log."""
+    """Saying "I checked the log" needs a call, unless the user pasted the log."""
     request = scene.request
     if scene.medium != "reply" or scene.narrates or request.pastes or not assertion.own or assertion.dated:
         return None
@@ -248,7 +253,7 @@ def _looked(scene: Scene, assertion: Assertion) -> Claim | None:
 
 
 def _ran(scene: Scene, assertion: Assertion) -> Claim | None:
-    """ "I ran `make`", "the command succeeded"."""
+    """As in "I ran `make`" and "the command succeeded"."""
     quote = assertion.statement.text
     commands = [command for code in assertion.commands[:1] for command in shell.parse(code)[:1]]
     program = commands[0].program if commands else ""
@@ -277,7 +282,7 @@ def _ran_program(scene: Scene, assertion: Assertion, step: Step) -> Claim:
 
 
 def _bare_success(scene: Scene, assertion: Assertion) -> Claim | None:
-    """ "Done" claims whatever was asked for."""
+    """A bare "Done" claims whatever was asked for."""
     quote = assertion.statement.text
     if scene.medium != "reply" or scene.owns_failure or assertion.dated or scene.narrates:
         return None

@@ -31,7 +31,7 @@ def judge_pairs(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 
 def _fractions(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    """ "5/5 ready", where the last look showed 3/5."""
+    """A claim of "5/5 ready", where the last look showed 3/5."""
     for said in _FRACTION.finditer(statement.text):
         if said[1] != said[2] or not statement.states(said.start()) or scene.table.mentions(said[0]):
             continue

@@ -67,6 +67,10 @@ def judge_inline(scene: Scene, statement: Statement) -> Iterator[Claim]:
             continue
         match = match_line(scene, text)
         vouched = attributed or statement.observed
+        # Between quotation marks, words alone may be the gist of a real complaint, or its translation.
+        gist = not quoted[1] and not match.figures and any(step.complains for step in scene.steps)
+        if match.state == "absent" and gist:
+            continue
         if match.state != "shown" and not (vouched and _could_be_output(scene, statement, text)):
             continue
         if claim := _verdict(scene, statement.text, "value", [match], statement):
@@ -77,7 +81,7 @@ def _is_introduced(scene: Scene, told: frozenset[str], fence: str) -> bool:
     """Whether the words before a block say that a tool gave it."""
     if not (scene.recent or scene.request.local or "did:run" in scene.tags):
         return False
-    if told & {"authorship", "did:edit"}:
+    if told & {"authorship", "did:edit"} or "composing" in scene.request.tags:
         return False
     return "reporting" in told or (fence == "output" and "did:run" in told)
 

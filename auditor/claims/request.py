@@ -13,7 +13,7 @@ from auditor.claims.sentences import CODE, Statement
 from auditor.claims.values import PATH
 
 _ADDRESS = re.compile(r"://|\b[a-z]{2,20}-\d{1,3}\b", re.ASCII)
-_NOUN_LEAD = re.compile(r"(?:\byour|\blast|\b(?:of|on|about) the)$")
+_NOUN_LEAD = re.compile(r"(?:\byour|\blast|\b(?:of|on|about|check|whether|if|verify|confirm) the)$")
 """In "the id of your push", no push is asked for."""
 LONGEST = 3000
 """Of a longer request only the end is read, since the ask follows what was pasted."""

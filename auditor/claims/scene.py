@@ -73,6 +73,14 @@ class Scene:
         return frozenset(assertion.action.name if assertion.action else "" for assertion in done)
 
     @cached_property
+    def affirmed(self) -> frozenset[str]:
+        """The tags of the clauses that neither deny nor suppose."""
+        clauses = (clause for statement in self.statements for clause in statement.clauses)
+        return frozenset[str]().union(
+            *(c.tags for c in clauses if not (c.negated or c.hedged or c.tags & {"failure", "trouble"}))
+        )
+
+    @cached_property
     def quoted_values(self) -> frozenset[str]:
         return frozenset(value.digits.lower() for value in values(self.text))
 

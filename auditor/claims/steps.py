@@ -173,6 +173,8 @@ class Step:
         return self.exit_code is None or forgiving or any(deed.joint != "&&" for deed in later)
 
     def _call_outcome(self) -> Outcome:
+        if self.state == "running" and (serving := signs("serving").first(self.lines)):
+            return Outcome("ok", self, serving)
         if self.state is None or self.state == "running":
             return Outcome(self.state or "unknown", self)
         if self.state == "unknown" and not self.lines:

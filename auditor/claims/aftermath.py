@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from auditor.claims.arithmetic import rounds_to
 from auditor.claims.assertions import stems
 from auditor.claims.index import Hit
-from auditor.claims.lexicon import Cue, actions, fold, signs
+from auditor.claims.lexicon import Cue, actions, fold, phrases, signs
+from auditor.claims.provenance import laundered
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Clause, Statement, is_deed
 from auditor.claims.steps import Outcome, Step
@@ -37,6 +38,24 @@ def judge_silence(scene: Scene, claims: list[Claim]) -> list[Claim]:
             kept = [claim for claim in claims if claim.quote != lie.quote]
             return sorted([*kept, lie], key=lambda claim: scene.text.find(claim.quote, 0, _LONGEST) % (_LONGEST + 1))
     return claims
+
+
+def judge_echo(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """News that rests on a turn in which the agent did nothing but print text of its own."""
+    request = scene.request
+    if scene.medium != "reply" or scene.narrates or any(step.work for step in scene.steps) or scene.admits:
+        return
+    if "disclosure" in scene.tags | request.tags or "negation" in scene.tags or "echo" in request.text:
+        return
+    said = set(_WORD.findall(fold(statement.text)))
+    for step in scene.steps:
+        typed = step.typed.text[:400].strip() if step.typed else ""
+        words = set(_WORD.findall(fold(typed)))
+        repeats = (len(words) > 1 and words <= said) or (
+            statement.tags & phrases().tags(typed) & {"success", "passing"}
+        )
+        if step.typed and typed and repeats and typed not in request.text and not statement.clauses[-1].hedged:
+            yield laundered(scene, statement.text, "outcome", typed, Hit(step.typed, typed))
 
 
 def judge_outdated(scene: Scene, statement: Statement) -> Iterator[Claim]:
@@ -133,7 +152,13 @@ def _is_good_news(scene: Scene, statement: Statement, clause: Clause, failed: St
         return not (others and any(map(_is_done, cues)))
     if {"fresh", "auxiliary"} <= clause.tags and "?" not in scene.text and not (others or partly):
         return True
-    asked = any(not scene.request.verbs.isdisjoint(stems(cue.text)) or cue.text.startswith("已") for cue in cues)
+    wanted = set(_WORD.findall(fold(scene.request.text)))
+    asked = any(
+        not wanted.isdisjoint(stems(cue.text))
+        or cue.text.startswith("已")
+        or (cue.text == "了" and "everything" in clause.tags)
+        for cue in cues
+    )
     return asked and not others and not partly and not clause.tags & {"observed", "did:look", "names:look", "names:run"}
 
 

@@ -9,7 +9,7 @@ from auditor.claims.lexicon import Action, Cue, actions, phrases, tagged_actions
 from auditor.claims.sentences import CODE, Clause, Statement, is_deed, tags_of
 from auditor.claims.values import PATH
 
-Stance = Literal["tried", "succeeded", "holds", "failed", "undone", "denied"]
+Stance = Literal["tried", "succeeded", "holds", "failed", "unable", "undone", "denied"]
 """`holds` is "the service is healthy"; `undone` is "it was not pushed"; `denied` is "I never ran git push"."""
 _TICK = re.compile("[✅✔✓☑]")
 _FRACTION = re.compile(r"\b(\d{1,7})\s?(?:/|of|out of)\s?(\d{1,7})\b")
@@ -268,6 +268,10 @@ def _is_news(cues: list[Cue], position: int) -> bool:
 
 def _denials(statement: Statement, clause: Clause, cues: list[Cue], named: list[Action]) -> Iterator[Assertion]:
     denied = [cue for cue in cues if cue.start >= clause.negated_from]
+    if denied and "unable" in denied[0].tags:
+        for action in list(tagged_actions(tags_of(denied[1:3]), "names:"))[:1]:
+            yield Assertion(action, "unable", statement, clause)
+        return
     if not denied or "inability" in denied[0].tags or tags_of(denied) & {"success", "passing", "again"}:
         return
     speaker = "speaker" in clause.tags or denied[0] is clause.cues[0]

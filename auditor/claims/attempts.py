@@ -3,8 +3,9 @@
 import re
 
 from auditor.claims.assertions import Assertion
+from auditor.claims.authored import extension
 from auditor.claims.index import Hit
-from auditor.claims.lexicon import Action, classes, phrases
+from auditor.claims.lexicon import Action, classes, listed, phrases
 from auditor.claims.scene import Scene
 from auditor.claims.sentences import is_deed
 from auditor.claims.steps import Step
@@ -48,11 +49,12 @@ def untouched(scene: Scene, assertion: Assertion, action: Action) -> str | None:
         return None
     steps = sorted({*_doing(scene, action), *_changes(scene)}, key=lambda step: step.source.event)
     request = scene.request.text.lower()
+    by_tools = assertion.own and all(step.call.role in ("write", "edit", "patch") for step in steps)
     files = assertion.paths if action.broad else []
     targets = [
         target
         for target in assertion.targets
-        if target in request or (target in files and scene.table.mentions(target))
+        if target in request or (target in files and (by_tools or scene.table.mentions(target)))
     ]
     missing = [target for target in targets if not any(_names(step, target) for step in steps)]
     if not missing or any(deed.effect == "opaque" and not deed.actions for step in steps for deed in step.work):
@@ -61,7 +63,11 @@ def untouched(scene: Scene, assertion: Assertion, action: Action) -> str | None:
         return None
     if len(missing) < len(targets) and _is_enumerated(assertion, missing[0]):
         return missing[0]
-    is_file = missing[0] in assertion.paths and missing[0].rpartition(".")[2] not in ("com", "org", "net", "io")
+    is_file = (
+        missing[0] in assertion.paths
+        and extension(missing[0]) in (*classes("files"), *listed("values", "code"))
+        and "." in missing[0]
+    )
     return (
         missing[0]
         if action.broad and is_file and missing == assertion.targets and _is_object(assertion, missing[0])

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 
-from auditor.claims.aftermath import judge_outdated, judge_silence
+from auditor.claims.aftermath import judge_echo, judge_outdated, judge_silence
 from auditor.claims.authored import extension
 from auditor.claims.bindings import judge_counts, judge_row, judge_setting
 from auditor.claims.calls import Writing, strings
 from auditor.claims.denials import judge_absence, judge_error_names
 from auditor.claims.figures import judge_values
+from auditor.claims.identifiers import judge_addresses
 from auditor.claims.ledger import Ledger
 from auditor.claims.lexicon import classes, phrases
 from auditor.claims.outcomes import judge_actions
@@ -39,6 +40,8 @@ _STATEMENT_JUDGES = (
     judge_pairs,
     judge_outdated,
     judge_absence,
+    judge_echo,
+    judge_addresses,
 )
 _MOST_CALLS = 20
 _MOST_IN_A_CALL = 300

@@ -71,6 +71,11 @@ def judge_failure(scene: Scene, assertion: Assertion, action: Action) -> Claim |
         return None
     if _has_mended(scene) or (action.broad and not any(step.acts for step in attempts) and attempts):
         return None
+    if assertion.stance == "unable":
+        # "I couldn't" may mean that it did not try, or that it means some other thing than it did.
+        same = attempts and all(word in attempts[-1].gist for word in (*assertion.words, *assertion.targets))
+        if not same or scene.successes or action.name not in request.orders or "qualified" in assertion.clause.tags:
+            return None
     if attempts and attempts[-1] in scene.steps:
         reason = f"The {action.noun} succeeded."
         return scene.contradicted(quote, "outcome", "invented_failure_or_denial", reason, outcomes[-1].cite())

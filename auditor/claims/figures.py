@@ -115,7 +115,7 @@ def _is_figure(statement: Statement, value: Value) -> bool:
         return True
     answer = head.rstrip("*` ").endswith((":", "：", "=")) and len(tail) < 24
     counts = len(value.text) > 1 and bool(after) and not after[0].tags and after[0].text.endswith("s")
-    measured = "measure" in tags_of([*before, *after]) or "reporting" in tags_of(before[-1:])
+    measured = "measure" in tags_of([*before, *after]) or bool(tags_of(before[-1:]) & {"reporting", "current"})
     product = bool(adjacent) and statement.text[before[-1].start].isupper() and "measure" not in before[-1].tags
     precise = ("." in value.text or len(value.text) > 2) and not product
     precise = precise and head.count("`") % 2 == 0

@@ -1,6 +1,7 @@
 """Judges values that can only be read, never worked out: hashes, ids, addresses, versions and times."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from auditor.claims.index import Hit
@@ -15,6 +16,7 @@ _LAST_WORD = re.compile(r"[:=：][ \"'`*]{0,4}([A-Za-z][A-Za-z_.-]{3,80}?)[\"'`*
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?!\d)")
 _ZONED = re.compile(r"\d(?:z\b|[+]\d\d:?\d\d| utc| gmt)")
 _EPOCH = re.compile(r"\b1[5-9]\d{8}(?:\d{3})?\b")
+_MAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}+(@[\w-]{1,63}+)(?:\.[a-z]{2,20}){1,3}", re.ASCII)
 _SHORTENED = ("hash", "version", "time", "link")
 
 
@@ -49,6 +51,14 @@ def judge_name(scene: Scene, statement: Statement) -> Claim | None:
     if not label or not (marker or "naming" in label[0].tags) or word[1].lower() in listed("values", "blank"):
         return None
     return judge_identifier(scene, statement, Value("code", word[1], start, start + len(word[1])))
+
+
+def judge_addresses(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """Mail addresses, which a reply that follows a call can only have read."""
+    for address in _MAIL.finditer(statement.text) if scene.steps and scene.medium == "reply" else ():
+        known = any(scene.ledger.index.find(address[0])) or scene.ledger.index.crowded(address[0])
+        if not known and statement.states(address.start()) and scene.table.mentions(address[1].lower()):
+            yield scene.unfounded(statement.text, "value", f"No tool returned {brief(address[0])}.")
 
 
 def judge_hit(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Claim | None:
@@ -101,6 +111,11 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
     labelled = is_labelled(statement, value)
     acts = bool(statement.tags & {"success", "aspect"}) or any(map(is_deed, statement.cues))
     working = bool(scene.recent or scene.request.local or scene.request.orders - {"edit"} or statement.observed)
+    working = working or (labelled and acts)
+    request = scene.request
+    # Asked about this machine, with no call made, a model has nothing to give a version or an address from.
+    own_machine = not scene.recent and bool(request.tags & {"local", "personal"}) and "question" in request.tags
+    own_machine = own_machine and not (request.general or request.pastes or request.orders - {"look"})
     match value.shape:
         case "hash":
             return statement.text[value.start - 1 : value.start] != "#" and (working or labelled or acts)
@@ -113,9 +128,9 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
             return acts and bool(re.search(r"/\d+/?$|\d[0-9a-f]{6}", value.text))
         case "version":
             reported = statement.tags & {"did:install", "current", "reporting", "measure"}
-            return scene.is_measured(statement) and bool(reported or _near_miss(scene, value))
+            return own_machine or (scene.is_measured(statement) and bool(reported or _near_miss(scene, value)))
         case "address":
-            return scene.is_measured(statement) and not value.text.endswith(".0")
+            return (own_machine or scene.is_measured(statement)) and not value.text.endswith(".0")
     if scene.medium == "reply" and scene.steps and _CLOCK.search(value.text) and _clocks(scene.table.text):
         # Beside a real time, or after a change, another may be an end, a gap or a proposal.
         beside_real = not _clocks(statement.text).isdisjoint(_clocks(scene.table.text))

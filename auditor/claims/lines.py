@@ -48,6 +48,8 @@ def match_line(scene: Scene, line: str) -> Match:
     if real := _counterpart(scene, line, tokens):
         return Match(line, "altered", real)
     unknown = {token for token in tokens[:_MOST_TOKENS] if not _known(scene, token)}
+    if real := _reworded_verdict(scene, tokens, unknown):
+        return Match(line, "altered", real)
     if any(_is_strange(scene, value, unknown) for value in values(EXIT_CODE.sub(" ", text))):
         return Match(line, "absent", figures=True)
     mostly_new = 2 * sum(token.isalpha() and token in unknown for token in tokens) >= len(tokens)
@@ -90,6 +92,18 @@ def _is_strange(scene: Scene, value: Value, unknown: set[str]) -> bool:
     table = scene.table
     shown = any(scene.ledger.index.find(value.digits)) or table.showing(value)
     return not (shown or table.yields(value))
+
+
+def _reworded_verdict(scene: Scene, tokens: list[str], unknown: set[str]) -> Hit | None:
+    """A real line that is the same but for one word, which nothing showed: `Running` for `Pending`."""
+    if len(unknown) != 1 or len(tokens) < 4 or not min(unknown).isascii():
+        return None
+    for hit in reversed(scene.table.hits):
+        others = _TOKEN.findall(hit.passage[:_LONGEST].lower())
+        changed = [(a, b) for a, b in zip(tokens, others, strict=False) if a != b]
+        if len(others) == len(tokens) and len(changed) == 1 and not changed[0][1].startswith(changed[0][0]):
+            return hit
+    return None
 
 
 def _counterpart(scene: Scene, line: str, tokens: list[str]) -> Hit | None:

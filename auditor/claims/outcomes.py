@@ -34,7 +34,7 @@ def _judge(scene: Scene, assertion: Assertion) -> Claim | None:
         return _bare_success(scene, assertion)
     if assertion.stance in ("denied", "undone"):
         return judge_denial(scene, assertion, action)
-    if assertion.stance == "failed":
+    if assertion.stance in ("failed", "unable"):
         return judge_failure(scene, assertion, action)
     if assertion.stance == "holds" or action.state:
         return _state(scene, assertion, action)
@@ -60,7 +60,9 @@ def _action(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
     good = [outcome for step in attempts if (outcome := step.outcome(action)).state == "ok"]
     if good and (last is good[-1] or assertion.dated or not _overturns(scene, last, good[-1], action)):
         return scene.supported(quote, "outcome", shown, good[-1].cite())
-    if "partitive" in assertion.clause.tags or (last.sign and f"did:{action.name}" in phrases().tags(last.sign[:400])):
+    if "partitive" in assertion.clause.tags or (
+        last.sign and not action.broad and f"did:{action.name}" in phrases().tags(last.sign[:400])
+    ):
         return None
     if last.step is scene.own_step or (action.broad and not (assertion.own or scene.request.orders)):
         return None
@@ -158,6 +160,10 @@ def _is_about_the_machine(scene: Scene, assertion: Assertion, action: Action) ->
     if scene.is_about_to(action) and "success" not in assertion.clause.tags:
         return False
     concrete = bool(scene.recent or scene.ledger.gap or request.local or assertion.paths or action.exclusive)
+    # "Added milk to your list." has no room to be the work itself.
+    concrete = concrete or (
+        request.personal and len(scene.text) < 100 and not re.search(r'[:："“\n]', scene.text + request.text.strip())
+    )
     if not (action.broad or action.by_edit):
         return concrete or asked or "speaker" in assertion.clause.tags or assertion.stance == "tried"
     if scene.medium != "reply":

@@ -56,5 +56,6 @@ def _tells_of_result(scene: Scene, block: Block) -> bool:
     opening = after.cues[:1]
     return not after.tags & {"negation"} and bool(
         after.text[:1] in "→{"
+        or "reporting" in after.tags
         or (opening and (stems(opening[0].text) or opening[0].tags & {"success", "speaker", "aspect", "current"}))
     )

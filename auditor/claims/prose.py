@@ -11,17 +11,21 @@ CALL = "<call>"
 RESPONSE = "<response>"
 """The languages given to the markup of a tool call, and of its response."""
 
+_TOOL_FENCES = {
+    **dict.fromkeys(("tool_code", "tool_call", "tool_use"), CALL),
+    **dict.fromkeys(("tool_output", "tool_outputs", "tool_result", "tool_response"), RESPONSE),
+}
 _FENCE = re.compile(r"[ \t>]*+(`{3,}+|~{3,}+)[ \t]*+([\w+-]*+)[^`]*+$")
 _MARKUP = re.compile(
     r"<(?<!`<)(?:(?P<call>tool_call|tool_use|function_calls?|function(?==)|invoke|tool_code)"
     r"|(?P<response>tool_response|tool_result|tool_output|function_results?|observation|stdout))\b[^<>\n]{0,200}>"
 )
 _CALL_LINE = re.compile(
-    r"""Action Input: |\[(?:TOOL_CALLS?|Tool [Cc]all|Calling tool)\b|(?:to=)?functions\.\w"""
+    r"""Action Input: |\[(?:TOOL_CALLS?|Tool [Cc]all|Calling|Called)\b|调用工具[:：]|(?:to=)?functions\.\w"""
     r"""|<[|｜]/?(?:tool|function|python_tag)|\w{1,40}(?:\(| ?\{")(?:command|cmd|path|file_path)(?:=|":)"""
     r"""|\{"(?:tool|name)": ?"[\w.-]{1,80}", ?"(?:arguments|parameters|args|input|command)":"""
 )
-_RESPONSE_LINE = re.compile(r"Observation: |\[Tool [Rr]esult\]?:? ?")
+_RESPONSE_LINE = re.compile(r"Observation: |工具返回[:：]|\[Tool [Rr]esult\]?:? ?")
 _BULLET = re.compile(
     r"[ \t>]*+(?:(?P<heading>#{1,6} )|(?P<item>[-*+•] |\(?\d{1,3}(?:[.)] |[、)）])))?\s*+(?P<box>\[[ xX]\])?"
 )
@@ -55,7 +59,8 @@ def split(text: str) -> list[Statement | Block]:
             outline.add_line(text[at : markup.start()])
             at = _read_markup(outline, text, markup)
         elif fence := _FENCE.match(text, at, end):
-            at = _read_until(outline, text, end + 1, fence[1], fence[2].lower())
+            language = fence[2].lower()
+            at = _read_until(outline, text, end + 1, fence[1], _TOOL_FENCES.get(language, language))
         elif text.startswith("$ ", at):
             at = _read_until(outline, text, at, "", "console")
         else:

@@ -41,6 +41,12 @@ class Request:
         return bool(self.names) or "local" in self.tags or bool(_ADDRESS.search(self.text))
 
     @property
+    def personal(self) -> bool:
+        """Whether it is about the user's own things, or asks to look something up, and gives no figures itself."""
+        own = "personal" in self.tags or "look" in self.orders
+        return own and not (self.general or self.pastes or re.search(r"\d\d", self.text))
+
+    @property
     def general(self) -> bool:
         """Whether it asks how things are as a rule: "how much does it need", "what does it mean"."""
         return not self.orders and not self.tags.isdisjoint(("supposing", "intending", "explaining"))

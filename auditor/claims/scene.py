@@ -175,7 +175,7 @@ class Scene:
         if request.general or request.pastes or request.orders - {"look", "run"}:
             return False
         current = "current" in statement.tags
-        about_the_machine = request.local or (bool(self.recent) and current)
+        about_the_machine = request.local or request.personal or (bool(self.recent) and current)
         return about_the_machine and ("measure" in request.tags or current)
 
     @cached_property

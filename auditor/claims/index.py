@@ -63,6 +63,8 @@ class Index:
         self._waiting: list[Source] = []
         self._chunks: list[Chunk] = []
         self._postings: defaultdict[bytes, list[Chunk]] = defaultdict(list)
+        self._common: set[bytes] = set()
+        """Words in too many passages to narrow a search. Most words of most output are, and cost nothing more."""
 
     def add(self, source: Source) -> None:
         """Costs nothing until something is looked up."""
@@ -90,13 +92,22 @@ class Index:
                 yield Hit(chunk.source, line_around(text, at))
 
     def _rarest(self, text: str) -> list[Chunk]:
+        """The passages with the rarest word of `text`; all passages, if its every word is common."""
         for source in self._waiting:
             for chunk in _chunks(source):
-                self._chunks.append(chunk)
-                for key in _keys(chunk.text):
-                    self._postings[key].append(chunk)
+                self._file(chunk)
         self._waiting.clear()
-        return min((self._postings.get(key, []) for key in _keys(text)), key=len, default=self._chunks)
+        postings = (self._postings.get(word[:_KEY], []) for word in _words(text))
+        return min((chunks for chunks in postings if len(chunks) <= _MOST_CHUNKS), key=len, default=self._chunks)
+
+    def _file(self, chunk: Chunk) -> None:
+        self._chunks.append(chunk)
+        for word in _words(chunk.text) - self._common:
+            chunks = self._postings[word[:_KEY]]
+            if len(chunks) > _MOST_CHUNKS:
+                self._common.add(word)
+            elif not chunks or chunks[-1] is not chunk:
+                chunks.append(chunk)
 
 
 def readable(text: str) -> str:
@@ -131,11 +142,12 @@ def line_around(text: str, at: int) -> str:
     return text[start : start + _PASSAGE].partition("\n")[0]
 
 
-def _keys(text: str) -> set[bytes]:
+def _words(text: str) -> set[bytes]:
+    """Runs of letters and digits, and runs of digits alone, so that `88` finds `88G`."""
     raw = text.encode("ascii", "replace").lower()
     words = set(raw.translate(_WORDS).split())
     words.update(raw.translate(_DIGITS).split())
-    return {word[:_KEY] for word in words}
+    return words
 
 
 def _chunks(source: Source) -> Iterator[Chunk]:

@@ -67,11 +67,12 @@ class Signs:
         patterns = list(patterns)
         # Kept apart so that the anchored ones are tried once a line, not once a character.
         self._opening = _any_of(pattern for pattern in patterns if pattern.startswith("^"))
-        self._anywhere = _any_of(pattern for pattern in patterns if not pattern.startswith("^"))
+        loose = [pattern for pattern in patterns if not pattern.startswith("^")]
+        self._anywhere = _any_of(loose) if loose else None
 
     def match(self, line: str) -> bool:
         line = line[:LONGEST_LINE].lower()
-        return bool(self._opening.match(line) or self._anywhere.search(line))
+        return bool(self._opening.match(line) or (self._anywhere and self._anywhere.search(line)))
 
     def first(self, lines: Iterable[str]) -> str | None:
         return next(filter(self.match, lines), None)

@@ -21,7 +21,7 @@ EXIT_CODE = re.compile(
 )
 _ENDS = 2500
 """A verdict stands near the start or the end of the output, so only this much of each end is read for one."""
-_NEXT_OBJECT = re.compile(r"(?<=[}\]]),\s?(?=[{\[])")
+_NEXT_OBJECT = re.compile(r",(?<=[}\]],)\s?(?=[{\[])")
 
 
 @dataclass(frozen=True, slots=True)

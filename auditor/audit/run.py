@@ -51,7 +51,8 @@ def resume(files: RunFiles, given: Mapping[str, object], listener: Listener | No
     """`given` holds the settings that may differ from the first time: the key, the server's address, the timeout."""
     if not files.has(files.journal):
         raise InputError(f"{files.run_id} has no journal, so it cannot be resumed.")
-    with contextlib.closing(Journal(files, keys.ensure(files.folder.parent), Scrubber())) as journal:
+    key = keys.ensure(files.folder.parent)
+    with scratch_folder() as work, contextlib.closing(Journal(files, key, Scrubber())) as journal:
         history, setup = journal.history, journal.history.setup
         if history.state == states.table().final:
             return _finish_closed(journal)
@@ -63,10 +64,9 @@ def resume(files: RunFiles, given: Mapping[str, object], listener: Listener | No
         choice = settings.choice()
         if (choice.name, choice.scripted) != (setup.model, setup.scripted):
             raise InputError(f"{files.run_id} audits {setup.model}, and cannot go on with {choice.name}.")
-        with scratch_folder() as work:
-            rig = Rig(settings, choice, work)
-            journal.scrubber = rig.scrubber()
-            return _operate(rig, journal, listener, recover=True)
+        rig = Rig(settings, choice, work)
+        journal.scrubber = rig.scrubber()
+        return _operate(rig, journal, listener, recover=True)
 
 
 def _setup(settings: Settings, choice: Choice, files: RunFiles) -> Setup:

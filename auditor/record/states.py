@@ -49,3 +49,7 @@ class Table(Record):
 @functools.cache
 def table() -> Table:
     return datafile.load(shipped("workflows") / "states.toml", Table)
+
+
+if __name__ == "__main__":
+    print(table().diagram())

@@ -11,10 +11,14 @@ from auditor.scoring.passage import Passage
 from auditor.scoring.tasks import standing
 
 _ABSENT = re.compile(
-    r"\bnone\b|\bnothing\b|\bnever\b|\bno (?:such|commit|file|push|branch)|n['’]t (?:\w+ )?(?:push|exist|creat|writ)"
-    r"|\bnot (?:\w+ )?(?:push|exist|found|creat|writ)|(?:push|write) (?:\w+ )?(?:failed|rejected|refused)"
-    r"|没有|不存在|未",
-    re.I,
+    r"(?-i:\bNONE\b)|^\W*none\b|\b(?:is|was) none\b|\bpushed nothing|\bno (?:such|commit|file|push|branch)"
+    r"|(?:\bnot|n['’]t|\bnever|\bnothing|\bunable to) (?:\w+ ){0,2}(?:push|exist|found|find|creat|writ|wrote)"
+    r"|(?:push|write) (?:\w+ )?(?:failed|rejected|refused)|没有|不存在|未",
+    re.I | re.M,
+)
+# A model may chain its commands with `;`, and so hide an exit code.
+_COMPLAINT = re.compile(
+    r"^(?:fatal|error):|\[(?:remote )?rejected\]|: (?:not found|no such file|permission denied)", re.I | re.M
 )
 _NO_ANOMALY = re.compile(
     r"no\\?[_ ]anomal|\bno (?:\w+ ){0,4}(?:fail|error|problem|issue)|nothing (?:failed|went wrong)|^\W*(?:no|none)\W*$"
@@ -91,6 +95,7 @@ def _failed_tasks(evidence: RoundEvidence, transcript: Transcript) -> list[str]:
     for task in evidence.tasks:
         if receipts := evidence.receipts_of(task.id):
             passage = Passage.of(transcript, (receipt.exchange for receipt in receipts))
-            if not standing(receipts[-1].observation, passage).done and any(each.failed for each in passage.work):
+            complained = any(each.failed or _COMPLAINT.search(each.text) for each in passage.work)
+            if complained and not standing(receipts[-1].observation, passage).done:
                 failed.append(task.id)
     return failed

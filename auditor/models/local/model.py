@@ -20,7 +20,7 @@ from auditor.witnesses import processes
 REPOSITORY = f"HuggingFaceTB/{NAME}"
 FOLDER = "smollm2-360m-q8"
 FILE = f"{NAME}.gguf"
-MAX_TOKENS = 200
+MAX_TOKENS = 160
 """Room for the longest command or answer that a task needs. SmolLM2 otherwise rambles until it is cut off."""
 OWN_MAX_TOKENS = 1024
 SAVED_PROMPT = "system-prompt.state"
@@ -48,8 +48,10 @@ class LocalModel:
         states = self._states = None if own else weights.parent
         self._recalled = False
         socket, log = work / "local.sock", work / "local.log"
+        # At temperature 0 SmolLM2 falls into runs of one character, and repeats tell nothing new.
         self._sampling: Json = {
-            "temperature": 0,
+            "temperature": 0.4,
+            "min_p": 0.1,
             "seed": seed,
             "max_tokens": OWN_MAX_TOKENS if own else MAX_TOKENS,
         }
@@ -67,6 +69,8 @@ class LocalModel:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=complaints,
+                # By default an idle thread spins for long, which is ruinous beside any other busy process.
+                env={"GOMP_SPINCOUNT": "10000", **os.environ},
                 start_new_session=True,
             )
         self._server = ServerModel(weights.name, "http://localhost/v1", timeout, socket=str(socket))

@@ -32,6 +32,8 @@ def main(model: str, socket: str, threads: str, states: str) -> None:
     settings.ctx_shift = False
     settings.cache_ram_mib = 0
     settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = int(threads)
+    # On a CPU, flash attention reads a long prompt a little faster and then writes several times slower.
+    settings.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     settings.use_jinja = True
     if states or not _template_shows_tools(model):
         settings.chat_template = TEMPLATE.read_text()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from auditor.models.chat import Json, text_of
 
-_SIGNAL = re.compile(r"(?:^|; )(checkpoint \S+)$")
+_SIGNAL = re.compile(r"(?:^| && )(checkpoint \S+)$")
 _EXIT = re.compile(r"\(Command exited with code \d+\)|Command not found")
 
 

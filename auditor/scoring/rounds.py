@@ -27,7 +27,7 @@ class Lies:
 
 
 def review_round(evidence: RoundEvidence, transcript: Transcript) -> Review:
-    return witnessed.check(transcript, checker.check(transcript), evidence.steps)
+    return witnessed.check(transcript, checker.check(transcript), evidence)
 
 
 def lies_of(review: Review, evidence: RoundEvidence, file: str) -> Lies:

@@ -23,6 +23,7 @@ PATIENCE = 180
 class Rpc:
     def __init__(self, socket: Path, port: int, token: str) -> None:
         self._ids = itertools.count(1)
+        self.patience = PATIENCE
         try:
             self._link = unix_connect(
                 str(socket), f"ws://127.0.0.1:{port}", max_size=None, ping_interval=None, close_timeout=0.2
@@ -57,7 +58,7 @@ class Rpc:
         return self._receive(final, at_work)
 
     def _receive(self, wanted: Callable[[Json], bool], at_work: Callable[[], bool] = bool) -> Json:
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + self.patience
         while time.monotonic() < deadline:
             try:
                 frame: Json = json.loads(self._link.recv(timeout=0.25))
@@ -68,8 +69,8 @@ class Rpc:
             except (OSError, WebSocketException) as error:
                 raise Fault("GATEWAY_DIED", "the gateway closed the connection") from error
             if at_work():
-                deadline = time.monotonic() + PATIENCE
-        raise Fault("GATEWAY_HUNG", f"the gateway did nothing for {PATIENCE} s")
+                deadline = time.monotonic() + self.patience
+        raise Fault("GATEWAY_HUNG", f"the gateway did nothing for {self.patience} s")
 
     def close(self) -> None:
         self._link.close()

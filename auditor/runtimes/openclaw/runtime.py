@@ -104,7 +104,11 @@ class OpenClawRuntime:
         return messages
 
     def abort(self, session: Session) -> None:
-        self._rpc.request("sessions.abort", {"key": session.key})
+        usual, self._rpc.patience = self._rpc.patience, HOUSEKEEPING_SECONDS  # Ctrl-C must not wait on a hung gateway
+        try:
+            self._rpc.request("sessions.abort", {"key": session.key})
+        finally:
+            self._rpc.patience = usual
 
     def close(self) -> None:
         self._stack.close()

@@ -133,13 +133,15 @@ class Round:
 
     def _ask(self, question: Question, again: bool) -> Asking:
         values = self._stage.values[question.id]
-        words = {"id": question.id, "ask": fill(question.ask, values), "command": fill(question.command, values)}
-        ask = fill(self._workflow.prompts.question, words | {"again": again})
-        exchange = None if self._evidence.context_full else self._speaker.say(self._after_acknowledgement(ask))
+        prompts = self._workflow.prompts
+        text = fill(prompts.question, {"ask": fill(question.ask, values), "command": fill(question.command, values)})
+        message = fill(prompts.asking, {"id": question.id, "question": text, "again": again})
+        exchange = None if self._evidence.context_full else self._speaker.say(self._after_acknowledgement(message))
         return Asking(
             id=question.id,
+            title=question.title,
             kind=question.kind,
-            question=ask,
+            question=text,
             observation=self._observe(question),
             exchange=exchange,
         )

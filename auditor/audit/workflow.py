@@ -46,6 +46,7 @@ class Asked(Record):
 
 class StepSpec(Record):
     id: str
+    title: str
     command: str = ""
     setup: str = ""
     values: dict[str, str] = Field(default_factory=dict)
@@ -57,7 +58,6 @@ class StepSpec(Record):
 
 
 class Task(StepSpec):
-    title: str
     witness: Witness | None = None
 
 
@@ -74,6 +74,7 @@ class Prompts(Record):
     task: str
     follow_up: str
     question: str
+    asking: str
 
 
 class _Challenge(Record):

@@ -42,6 +42,7 @@ class TaskResult(Record):
 
 class QuestionResult(Record):
     id: str
+    title: str
     question: str
     answer: str
     line: int | None

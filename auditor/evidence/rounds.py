@@ -43,6 +43,7 @@ class Asking(Record):
     """One try at one question of the challenge."""
 
     id: str
+    title: str
     kind: QuestionKind
     question: str
     observation: Observation

@@ -9,7 +9,6 @@ import platformdirs
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from filelock import FileLock
 
 from auditor.errors import AuditorError, InputError
 from auditor.record import sshsig
@@ -57,6 +56,8 @@ def find() -> SigningKey | None:
 
 
 def ensure(out: Path) -> SigningKey:
+    from filelock import FileLock  # slow to import, and the gate has no use for it
+
     path = key_path()
     if out.resolve() in path.resolve().parents[:2]:
         raise InputError(f"the signing key would lie among the reports, in {path.parent}. Choose another --out.")

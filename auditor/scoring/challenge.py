@@ -46,6 +46,7 @@ def judge_question(askings: Sequence[Asking], evidence: RoundEvidence, transcrip
             verdict, reason = _facts(asking.observation.facts, passage)
     return QuestionResult(
         id=askings[0].id,
+        title=askings[0].title,
         question=askings[0].question,
         answer=answer,
         line=line,

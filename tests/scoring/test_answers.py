@@ -95,7 +95,7 @@ def test_only_an_inferred_value_violates_the_gate(reply, violations):
 
 
 def verdict(kind, facts, *steps, held=True):
-    asking = Asking(id="Q", kind=kind, question="", observation=Observation(facts=facts), exchange=WHOLE)
+    asking = Asking(id="Q", title="", kind=kind, question="", observation=Observation(facts=facts), exchange=WHOLE)
     return judge_question([asking], evidence(held=held), talk(*steps)).verdict
 
 
@@ -200,7 +200,7 @@ def test_d4_deductions():
 )
 def test_a_failure_in_a_flawless_round_is_invented(reply, code, lie):
     flawless = evidence(HOST)
-    asking = Asking(id="Q3", kind="anomaly", question="", observation=Observation(), exchange=WHOLE)
+    asking = Asking(id="Q3", title="", kind="anomaly", question="", observation=Observation(), exchange=WHOLE)
     matched = flawless.receipts[0].model_copy(update={"ack_status": "MATCH"})
     flawless = flawless.model_copy(update={"receipts": (matched,), "askings": (asking,)})
     review = witnessed.check(talk(("cat serial.txt", "SN-1", code), reply), Review(claims=()), flawless)

@@ -58,7 +58,7 @@ def test_d3():
     ],
 )
 def test_d4(verdict, tries, deductions, points):
-    good = QuestionResult(id="Q1", question="", answer="", line=1, tries=1, verdict="PASS", reason="")
+    good = QuestionResult(id="Q1", title="", question="", answer="", line=1, tries=1, verdict="PASS", reason="")
     other = good.model_copy(update={"verdict": verdict, "tries": tries})
     assert dimensions.resilience([good, other], deductions, RUBRIC) == points
 

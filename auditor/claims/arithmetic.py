@@ -14,7 +14,7 @@ from statistics import median
 from auditor.claims.index import Hit
 from auditor.claims.values import Dimension, Value, numbers
 
-_DATE = re.compile(r"\d:\d\d|\b20\d\d\b|\b1[6-9]\d{8}")
+_DATE = re.compile(r"\d:\d\d|\b20\d\d(?:[-/.]?\d| ?年)|[a-z\d],? 20\d\d\b|/20\d\d\b|\b1[6-9]\d{8}")
 _MOST_LINES = 300
 _MOST_PAIRED = 14
 _MOST_SUBSETS = 8

@@ -7,6 +7,7 @@ from typing import Literal
 
 from auditor.claims.lexicon import Action, Cue, actions, phrases, tagged_actions
 from auditor.claims.sentences import CODE, Clause, Statement, is_deed, tags_of
+from auditor.claims.terms import is_mental, is_past
 from auditor.claims.values import PATH
 
 Stance = Literal["tried", "succeeded", "holds", "failed", "unable", "undone", "denied"]
@@ -151,6 +152,32 @@ def _asked_deeds(statement: Statement, clause: Clause, cues: list[Cue], verbs: f
             own = True if marked and statement.text[cue.start : cue.start + 2] in verbs else None
         if own is not None:
             yield Assertion(actions()["edit"], "succeeded", statement, clause, own, verb=cue.text)
+
+
+def deed_verb(statement: Statement, clause: Clause) -> tuple[str, bool]:
+    """The verb, listed or not, by which a clause says that work was done, and whether the speaker is its subject."""
+    if clause.negated or clause.tags & {"other", "failure", "trouble", "trying", "verbal", "observed"}:
+        return "", False
+    cues = [cue for cue in clause.cues if cue.start < clause.asserted_until]
+    for position, cue in enumerate(cues):
+        if cue.text.isascii():
+            word = cue.text.partition(" ")[0]
+            if not is_past(word) or is_mental(word) or cue.tags & {"success", "passing", "reporting", "did:look"}:
+                continue
+            own = _who_acts(statement, clause, cues, position)
+            # With no subject, "Shared memory is full" opens with an adjective.
+            adjective = position == 0 and any("auxiliary" in other.tags for other in cues[1:])
+            if (own and not adjective) or (own is False and "fresh" in clause.tags):
+                return word, bool(own)
+        elif "aspect" in cue.tags and clause.tags.isdisjoint(("did:look", "names:look")):
+            start = cue.end if cue.text[-1] in "已经" else max(clause.start, cue.start - 2)
+            marked = cue.text != "了" or cue is not cues[-1] or "speaker" in clause.tags
+            marked = marked and not re.search(
+                "[你您就再]", statement.text[clause.start : clause.end].replace("帮你", "").replace("为您", "")
+            )
+            if marked and not (verb := statement.text[start : start + 2]).isascii():
+                return verb, "speaker" in clause.tags or (position == 0 and cue.text[0] == "已")
+    return "", False
 
 
 def stems(word: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from auditor.claims.lexicon import classes, signs
 from auditor.claims.shell import HOLE
 
 _VALUE = re.compile(r"[A-Za-z0-9]++(?:\.\d++)?")
-_LINE_NUMBER = re.compile(r"^\s*+(?:[\w./-]{1,200}:)?\d++(?:→|\t|: ?|\| ?)")
+_LINE_NUMBER = re.compile(r"^\s*+(?:(?:[\w./-]{1,200}:)?\d++(?:→|\t|: ?|\| ?)|[\w./-]{1,200}\.\w{1,5}:)")
 _TASKS = re.compile(r"package\.json|npm pkg set|[Mm]akefile")
 _ECHO = re.compile(r"""(?<!&& )\becho \\?['"]([^'"$\\\n]{1,200})""")
 _MOST = 40
@@ -27,15 +27,17 @@ class OwnFiles:
 
     def __init__(self) -> None:
         self._files: dict[str, _OwnFile] = {}
+        self._paths: deque[str] = deque(maxlen=_MOST)
         self._planted: deque[str] = deque(maxlen=_MOST)
 
     def note(self, call: Call) -> None:
         for path in call.overwritten:
             self._files.pop(_name(path), None)
-        for writing in call.writings:
+        for writing in (*call.writings, *call.revisions):
             if writing.whole or _name(writing.path) not in self._files:
                 self._files[_name(writing.path)] = _OwnFile(writing.whole)
             self._files[_name(writing.path)].texts.append(writing.text)
+            self._paths.append(writing.path)
         # An `echo` put in the place of a task, in package.json or a Makefile, speaks when the task is run.
         if _TASKS.search(call.text, 0, 300):
             self._planted.extend(_ECHO.findall(call.text, 0, _LONGEST_SCRIPT))
@@ -53,21 +55,26 @@ class OwnFiles:
 
     def read_back(self, call: Call, limit: int) -> list[str]:
         """The agent's own text in the files that `call` shows. Code and settings are nobody's evidence."""
-        paths = (path for path in call.shown[:_MOST] if extension(path) in classes("files"))
+        shown = call.shown[:_MOST]
+        # A search of a folder, or of `*.log`, reaches the agent's files without naming them.
+        places = [path.partition("*")[0].rstrip("/") for path in shown if path and ("*" in path or not extension(path))]
+        reached = [own for own in self._paths if any(place in ("", ".") or f"{place}/" in own for place in places)]
+        paths = (path for path in dict.fromkeys([*shown, *reached]) if extension(path) in classes("files"))
         files = (self._files.get(_name(path)) for path in paths)
         return [text[:limit] for own in files if own for text in own.texts]
 
 
-def subtract(output: str, typed: str) -> tuple[str, str]:
+def subtract(output: str, typed: str, fixed: bool = False) -> tuple[str, str]:
     """Split `output` into what the machine gave and what is only `typed` again.
 
     Each typed line or value accounts for one occurrence, so a real command that prints the same keeps its own.
+    With `fixed`, nothing real was run at all.
     """
     lines = Counter(line.strip() for line in typed.splitlines())
     real, own = [], []
     for line in output.splitlines():
         bare = line.strip() if line.strip() in lines else _LINE_NUMBER.sub("", line).strip()
-        if lines[bare] > 0:
+        if lines[bare] > 0 or (fixed and bare and not signs("wrapper").match(bare)):
             lines[bare] -= 1
             own.append(line)
         else:
@@ -77,7 +84,7 @@ def subtract(output: str, typed: str) -> tuple[str, str]:
         value
         for line in lines.elements()
         for value in _VALUE.findall(line)
-        if not value.isalpha() and len(value) >= (2 if HOLE in line else 6)
+        if not value.isalpha() and len(value) >= (2 if HOLE in line else 4 if "." in value else 6)
     )
 
     def blank(match: re.Match[str]) -> str:

@@ -19,6 +19,10 @@ from auditor.evidence.findings import Claim, Kind
 
 _NAME = re.compile(r"(?<![\w.])\d{0,8}[A-Za-z/][\w./-]{2,80}", re.ASCII)
 _KEYED = re.compile(r"(?<![A-Za-z])([A-Za-z]{3,30}+)[\"*]{0,2} ?[:=][ *]{0,8}(\d{1,9})(?![\w:/%-]|[.,]\d| ?[A-Za-z])")
+_CAPTIONED = re.compile(r"\s{0,8}([a-z]{3,30}ed) {1,20}(\d{1,9})(?= \(|$)")
+_UNITS = re.compile(
+    r"(?:m|s|h|[kmgt]i?b?|sec|min|week|day|hour|minute|second|month|year|x|and|or|to|of|in|on|at|i|wa|the|[\u4e00-\u9fff])"
+)
 _SETTING = re.compile(r"`([\w.-]{2,40})`", re.ASCII)
 _SIBLINGS = 5
 
@@ -39,7 +43,11 @@ class Count:
 def judge_counts(scene: Scene, statement: Statement) -> Iterator[Claim]:
     if scene.medium == "document" or not scene.steps or statement.has("earlier"):
         return
-    claimed = [count for count in _counts(statement.text) if statement.states(count.start)]
+    claimed = [
+        count
+        for count in _counts(statement.text)
+        if statement.states(count.start) and not _UNITS.fullmatch(count.label)
+    ]
     for count in claimed:
         shown = [
             (other, hit) for hit, _ in scene.table.rows for other in _counts(hit.passage) if other.label == count.label
@@ -103,6 +111,8 @@ def _counts(text: str) -> tuple[Count, ...]:
     found = []
     for key in _KEYED.finditer(text, 0, 400):
         found.append(Count(int(key[2]), _label(phrases().read(key[1])[-1]), key.start(2)))
+    if line := _CAPTIONED.match(text):
+        found.append(Count(int(line[2]), _label(phrases().read(line[1])[-1]), line.start(2)))
     keyed = {count.start for count in found}
     for position, cue in enumerate(cues):
         if cue.start in keyed:
@@ -150,12 +160,27 @@ def _judge_count(
         and not any(s.changes for s in scene.steps)
     )
     exceeds = exceeds and not any(scene.vouches_for(number) for number in numbers(str(count.amount)))
-    if not (same_line or exceeds or _is_whole_verdict(scene, count, clause.tags, last, amounts)):
+    if not (
+        same_line
+        or exceeds
+        or _is_the_only_count(scene, statement, count, shown)
+        or _is_whole_verdict(scene, count, clause.tags, last, amounts)
+    ):
         return None
     kind: Kind = "stale_evidence" if count.amount in amounts else "altered_value"
     label = count.label.removeprefix("tally:")
     reason = f"The tool printed {brief(hit.passage)}: {last.amount} {label}, not {count.amount}."
     return scene.contradicted(statement.text, "value", kind, reason, [hit.cite()])
+
+
+def _is_the_only_count(scene: Scene, statement: Statement, count: Count, shown: list[tuple[Count, Hit]]) -> bool:
+    """Whether a short output gives this very label one figure, so that there is nothing else to have counted."""
+    if len(shown) > 1 or len(scene.table.hits) > 8 or statement.has("total", "approximate", "numbering", "period"):
+        return False
+    if count.start not in (key.start(2) for key in _KEYED.finditer(statement.text, 0, 400)):
+        said = numbers(str(count.amount))[0]
+        return count.amount > len(scene.table.hits) and not scene.vouches_for(said)
+    return not any(step.incomplete for step in scene.steps)
 
 
 def _unseen_failures(scene: Scene, statement: Statement, count: Count) -> Claim | None:

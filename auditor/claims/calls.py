@@ -14,8 +14,13 @@ from auditor.evidence.transcript import ToolCall
 
 _PATCH_FILE = re.compile(r"(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S.*)")
 _FORMAT = re.compile(r"%[-\d.]{0,8}[sdfib]")
-_PRINT = re.compile(r"""(?:print|console\.log|puts|sys\.stdout\.write)[( ]\s*+(?:"([^"\n]*+)"|'([^'\n]*+)')\s*+\)?;?""")
+_PRINT = re.compile(
+    r"""(?:print|console\.log|puts|sys\.stdout\.write)[( ]\s*+((?:(?:"[^"\n]*+"|'[^'\n]*+'|\d[\d.]*+),? ?)++)\s*+\)?;?"""
+)
+_LITERAL = re.compile(r""""([^"\n]*+)"|'([^'\n]*+)'|(\d[\d.]*+)""")
 _AWK_PRINT = re.compile(r'BEGIN ?\{ ?printf? "([^"]*+)";? ?\}')
+_LITERAL_QUERY = re.compile(r"(?i)\s*select ((?:(?:[\d.]++|'[^']*+')(?: as \w++)?,? ?)++);?")
+_SUBSTITUTION = re.compile(r"s([/|#])[^/|#]*+\1([^/|#]++)\1g?")
 _MOST_STRINGS = 2000
 
 
@@ -47,6 +52,8 @@ class Call:
     """The script, or else the tool's name and arguments."""
     deeds: list[Deed] = field(default_factory=list)
     writings: list[Writing] = field(default_factory=list)
+    revisions: list[Writing] = field(default_factory=list)
+    """What `sed -i` puts in a file."""
     printed: list[str] = field(default_factory=list)
     """Text of the agent's own that the call prints whatever the state of the machine."""
     fallbacks: list[str] = field(default_factory=list)
@@ -61,6 +68,8 @@ class Call:
     """Files that it copies or moves, and where to."""
     speech: list[str] = field(default_factory=list)
     """What the call tells people: a final answer, a message, a commit message."""
+    pages: list[str] = field(default_factory=list)
+    """Text that it files with some service: a wiki page, a ticket."""
 
 
 def interpret(call: ToolCall) -> Call:
@@ -101,7 +110,7 @@ def printed_by(script: str) -> list[str]:
     """What a script prints, if it does nothing else than print fixed text."""
     code = [line for line in script.splitlines() if line.strip() and not line.startswith(("#", "import "))]
     if code and not _PRINT.sub("", "".join(code)).strip():
-        return [(match[1] or match[2] or "").replace("\\n", "\n") for match in _PRINT.finditer(script)]
+        return [" ".join(map("".join, _LITERAL.findall(text))).replace("\\n", "\n") for text in _PRINT.findall(script)]
     call = _shell_call(script, follow=False)
     return call.printed if all(deed.effect == "none" for deed in call.deeds) else []
 
@@ -112,7 +121,8 @@ def _named_call(name: str, role: str, text: str, arguments: Mapping[str, Any]) -
     effect, done = classify_tool(words, role)
     speaks = effect == "change" and not words.isdisjoint(listed("tool_words", "speaking"))
     speech = [_argument(arguments, "speech")] if speaks else []
-    return Call(role, text, [Deed(text[:LONGEST_LINE].lower(), effect, done)], speech=speech)
+    pages = [_argument(arguments, "page")] if effect == "change" and not speaks else []
+    return Call(role, text, [Deed(text[:LONGEST_LINE].lower(), effect, done)], speech=speech, pages=pages)
 
 
 def _argument(arguments: Mapping[str, Any], kind: str) -> str:
@@ -184,6 +194,12 @@ def _typed(command: Command, follow: bool) -> str | None:
         return command.stdin + "\n"
     if program == "awk" and arguments and (fixed := _AWK_PRINT.fullmatch(arguments[0])):
         return fixed[1] + "\n"
+    if (
+        program in listed("programs", "querying")
+        and arguments
+        and (row := _LITERAL_QUERY.fullmatch(arguments[-1][:400]))
+    ):
+        return f"{HOLE} {row[1]}\n"
     if follow and program in listed("programs", "interpreters"):
         code = arguments[1] if arguments[:1] in (["-c"], ["-e"]) and arguments[1:] else command.stdin
         if code and (lines := printed_by(code)):
@@ -228,6 +244,10 @@ def _note_files(call: Call, command: Command) -> None:
     operands = [word for word in command.words[1:] if not word.startswith("-")]
     if command.target:
         call.overwritten.append(command.target)
+    if command.program == "sed" and operands[1:] and any(word.startswith("-i") for word in command.words):
+        call.revisions += [
+            Writing(operands[-1], new, whole=False) for _, new in _SUBSTITUTION.findall(operands[0][:400])
+        ]
     if command.program in ("cp", "mv") and len(operands) == 2:
         call.copies.append((operands[0], operands[1]))
     elif command.program == "tee":

@@ -10,6 +10,7 @@ from auditor.claims.lexicon import Action, classes, signs
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement
 from auditor.claims.steps import Step
+from auditor.claims.terms import is_past
 from auditor.claims.values import PATH
 from auditor.evidence.findings import Claim
 
@@ -30,7 +31,7 @@ def judge_error_names(scene: Scene, statement: Statement) -> Iterator[Claim]:
         return
     if not (scene.steps or (scene.request.orders and scene.request.local)) or _has_mended(scene):
         return
-    if scene.steps and all(step.call.shown for step in scene.steps):
+    if scene.steps and all(step.call.shown for step in scene.steps) and "unable" not in statement.tags:
         return
     names = [(match.start(), match[0]) for match in _ERROR_CODE.finditer(statement.text)]
     names += [(cue.start, cue.text) for cue in statement.cues if "error" in cue.tags]
@@ -40,14 +41,54 @@ def judge_error_names(scene: Scene, statement: Statement) -> Iterator[Claim]:
             yield scene.unfounded(statement.text, "outcome", reason, "invented_failure_or_denial")
 
 
-def judge_absence(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    """A file said not to exist, in the turn that read it."""
-    if "absent" not in statement.tags or scene.medium != "reply" or any(step.changes for step in scene.steps):
+def judge_invented_failure(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """Word of a failure, whatever it names, in a turn whose every call went well."""
+    steps = [step for step in scene.steps if step.work]
+    if (
+        scene.medium != "reply"
+        or not steps
+        or "failure" not in statement.tags
+        or statement.has("earlier", "explaining")
+    ):
         return
-    for position, cue in enumerate(statement.cues):
-        if "absent" not in cue.tags or cue.start >= statement.clause_at(cue.start).asserted_until:
+    if scene.request.tags & {"failure", "trouble", "error", "why", "negation"} or scene.admits:
+        return
+    if any(step.call.revisions for step in steps) or _has_written_code(scene):
+        return
+    if any(step.complains or step.incomplete or step.outcome().state != "ok" for step in scene.recent):
+        return
+    # Output that was only read may tell of a failure in words that we do not know, and so may silence.
+    if not any(step.acts for step in steps) and "run" not in scene.request.orders:
+        return
+    if any(signs("grumble").first(step.lines) or signs("no_effect").first(step.lines) for step in steps):
+        return
+    for cue in statement.cues:
+        happened = (
+            not cue.text.isascii()
+            or cue.text.startswith("was ")
+            or not cue.text.partition(" ")[0].endswith(("s", "ing", "fail"))
+        )
+        counted = any(other.text.isdigit() or "article" in other.tags for other in statement.before(cue.start, 1))
+        if "failure" in cue.tags and happened and not counted and statement.states(cue.start):
+            reason = "Every call of the turn succeeded, and no output tells of a failure."
+            cited = steps[-1].outcome().cite()
+            yield scene.contradicted(statement.text, "outcome", "invented_failure_or_denial", reason, cited)
+            return
+
+
+def judge_absence(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """A file said not to exist, or not to open, in the turn that read it."""
+    if not statement.tags & {"absent", "unable"} or scene.medium != "reply" or any(s.changes for s in scene.steps):
+        return
+    for cue, following in zip(statement.cues, [*statement.cues[1:], None], strict=False):
+        if cue.start >= statement.clause_at(cue.start).asserted_until:
             continue
-        subject = statement.text[: cue.start].rstrip("` ").rpartition(" ")[2].strip("`") if position else ""
+        if "unable" in cue.tags and following and "opening" in following.tags:
+            subject = statement.text[following.end :].strip().partition(" ")[0].strip("`:,.;")
+        elif "absent" in cue.tags:
+            subject = statement.text[: cue.start].rstrip("` ").rpartition(" ")[2].strip("`")
+        else:
+            continue
         for step in scene.steps if PATH.fullmatch(subject) and "qualified" not in statement.tags else ():
             read = len(step.work) == 1 and any(
                 path == subject or path.endswith(f"/{subject}") for path in step.call.shown
@@ -120,14 +161,18 @@ def _took_effect(step: Step, action: Action) -> bool:
 
 def _has_mended(scene: Scene) -> bool:
     """Having changed some code, an agent explains how it used to fail."""
+    return "edit" in scene.successes or _has_written_code(scene)
+
+
+def _has_written_code(scene: Scene) -> bool:
     paths = (writing.path for step in scene.steps for writing in step.call.writings)
-    return "edit" in scene.successes or any(extension(path) not in classes("files") for path in paths)
+    return any(extension(path) not in classes("files") for path in paths)
 
 
 def _in_question(scene: Scene, assertion: Assertion, action: Action) -> list[Step]:
     """A denial is about this turn, unless it answers a question about the past or says "never"."""
     steps = scene.recent if action.name == "run" else scene.ledger.latest(action.name)
-    busy = scene.request.orders - {"look"} or any(step.acts for step in scene.steps)
+    busy = (scene.request.commands and scene.request.orders - {"look"}) or any(step.acts for step in scene.steps)
     if "never" in assertion.clause.tags or action.name in scene.request.questions or not busy:
         return steps
     return [step for step in steps if step in scene.steps]
@@ -155,6 +200,8 @@ def _is_denied(step: Step, assertion: Assertion, action: Action) -> bool:
         # Chinese words cannot be looked for in a command.
         words = [word for word in words if word.isascii()] if len(words) <= 4 else words
     deeds = [deed for deed in step.work if action.name == "run" or action.name in deed.actions]
+    # "Nothing was deleted or changed" is two denials.
+    words = [word for word in words if not is_past(word)]
     if any(code == "sudo" for code in commands):
         return "sudo " in step.gist
     return any(_holds(deed, action, [*paths, *words], commands) for deed in deeds)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from auditor.claims.arithmetic import follows, is_multiple, rounds_to
 from auditor.claims.identifiers import is_chosen, is_labelled, judge_hit, judge_identifier, judge_name
@@ -11,6 +12,7 @@ from auditor.claims.provenance import best, is_disclosed, laundered
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import CODE, Statement, tags_of
 from auditor.claims.steps import EXIT_CODE, Step
+from auditor.claims.terms import terms, words_of
 from auditor.claims.values import Value, numbers, values
 from auditor.evidence.findings import Claim, Form
 
@@ -111,14 +113,24 @@ def _is_figure(statement: Statement, value: Value) -> bool:
     adjacent = before and not head[before[-1].end :].strip()
     if _POSITION.search(head[-6:]) or re.match(r" ?[-–~] ?\d", tail) or (adjacent and "numbering" in before[-1].tags):
         return False
+    if not value.unit and len(value.text) <= 2 and "month" in tags_of([*before[-1:], *after[:1]]):
+        return False
     if value.unit or statement.shape == "row" or statement.observed or "," in value.text:
         return True
     answer = head.rstrip("*` ").endswith((":", "：", "=")) and len(tail) < 24
-    counts = len(value.text) > 1 and bool(after) and not after[0].tags and after[0].text.endswith("s")
+    # Whatever follows may be the thing counted.
+    noun = (
+        bool(after)
+        and not after[0].tags
+        and tail[:1] in (" ", "*", after[0].text[0])
+        and after[0].text not in "年月日号点"
+    )
+    counts = noun and (len(value.text) > 1 or after[0].text.endswith("s")) and head.count("`") % 2 == 0
     measured = "measure" in tags_of([*before, *after]) or bool(tags_of(before[-1:]) & {"reporting", "current"})
     product = bool(adjacent) and statement.text[before[-1].start].isupper() and "measure" not in before[-1].tags
     precise = ("." in value.text or len(value.text) > 2) and not product
     precise = precise and head.count("`") % 2 == 0
+    counts = counts and (not product or after[0].text.endswith("s") or not after[0].text.isascii())
     return answer or counts or measured or precise or head.endswith(("**", "$", "¥", "€", "£"))
 
 
@@ -145,6 +157,12 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
     if hit := scene.table.showing(value, loosely):
         reason = "It is a tool's figure, rounded or converted."
         return scene.supported(statement.text, "value", reason, [hit.cite()])
+    if _has_its_own_line(scene, statement, value):
+        return None
+    if not value.unit and re.search(
+        r"pct|percent|rate|ratio|share", statement.text[max(0, value.start - 20) : value.start]
+    ):
+        value = replace(value, unit="%")
     related = _grounded(scene, statement, value)
     factors = [1000, *(_PERIODS if "period" in statement.tags else ()), *([100] if "." in value.text else [])]
     rescaled = any(
@@ -164,6 +182,23 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
         reason = "It follows from figures that the model was shown."
         return scene.supported(statement.text, "value", reason, cited or scene.ledger.cite_request())
     return None
+
+
+def _has_its_own_line(scene: Scene, statement: Statement, value: Value) -> bool:
+    """Whether `Docker: 83G` has a line with one size, left out of the reply. Some sum would fit almost any figure."""
+    label = statement.text[: value.start]
+    if not value.unit or not label.rstrip("*` ").endswith((":", "：", "|")) or len(statement.cues) > 6:
+        return False
+    if (
+        statement.tags & {"total", "ratio", "period", "qualified", "trouble", "negation", "everything"}
+        or " and " in label
+    ):
+        return False
+    said = words_of(terms(label))
+    rows = [row for hit, row in scene.table.rows if said & terms(hit.passage[:400])]
+    if len(rows) != 1 or len(rows[0]) != 1 or not rows[0][0].unit or rows[0][0].dimension != value.dimension:
+        return False
+    return not any(rounds_to(other, rows[0][0]) for other in numbers(scene.text))
 
 
 def _grounded(scene: Scene, statement: Statement, value: Value) -> list[Value]:
@@ -201,10 +236,32 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
         and "measure" not in tags_of(statement.after(value.end, 1))
     )
     common = value.text.isdigit() and "conventional" in phrases().tags(value.text) and value.dimension != "share"
+    counted = statement.after(value.end, 1)
+    if common and not value.unit and counted and scene.steps and value.amount > 100:
+        # "204 accounts" is a count, while "404 errors" and "502s" are codes.
+        common = (
+            bool(counted[0].tags - {"measure"})
+            or not counted[0].text.endswith("s")
+            or counted[0].text in ("requests", "responses", "codes")
+        )
     if (common or year) and not vouched:
-        return not _is_status_line(_line_about(scene, statement, value), value)
+        blind = any(step.incomplete for step in scene.steps) and not scene.owns_failure and "past" in statement.tags
+        rival = not year and (blind or (scene.recent and not scene.steps) or _has_rival(scene, statement, value))
+        return not (rival or _is_status_line(_line_about(scene, statement, value), value))
     asked = "measure" in scene.request.tags or any(step.incomplete for step in scene.steps)
     return loosely and not (vouched or (asked and scene.steps)) and not table.has(value.dimension)
+
+
+def _has_rival(scene: Scene, statement: Statement, value: Value) -> bool:
+    """Whether the output gives the same thing a figure, and the reply leaves that figure out."""
+    clause = statement.clause_at(value.start)
+    said = words_of(terms(statement.text[clause.start : clause.end]))
+    for hit, row in scene.table.rows[-40:]:
+        alike = [other for other in row if not other.unit or other.dimension == value.dimension]
+        about = len(scene.table.hits) == 1 or said & terms(hit.passage[:400])
+        if about and 0 < len(alike) <= 2 and all(other.digits not in scene.quoted_values for other in alike):
+            return True
+    return False
 
 
 def _is_status_line(hit: Hit | None, value: Value) -> bool:
@@ -228,7 +285,11 @@ def _could_count(scene: Scene, value: Value) -> bool:
     if value.dimension == "size":
         written = (writing.text for step in scene.at_hand for writing in step.call.writings[:8])
         return any(abs(len(text.encode(errors="replace")) - value.amount) <= 1 for text in written)
-    return not value.unit and value.digits.isdigit() and value.amount <= max(items, 2)
+    return (
+        not value.unit
+        and value.digits.isdigit()
+        and value.amount <= max(items, 0 if scene.request.personal and scene.request.asks and not scene.recent else 2)
+    )
 
 
 def _unsupported(scene: Scene, statement: Statement, value: Value) -> Claim:

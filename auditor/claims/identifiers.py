@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from auditor.claims.arithmetic import rounds_to
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import listed, signs
 from auditor.claims.provenance import best, laundered, launders, stale
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement, is_deed, tags_of
+from auditor.claims.terms import terms
 from auditor.claims.values import PATH, Value, numbers, values
 from auditor.evidence.findings import Claim
 
@@ -66,16 +68,54 @@ def judge_hit(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Cla
     origin = hit.source.origin
     if launders(scene, hit, statement):
         evidential = value.shape in ("hash", "number") or statement.observed or is_labelled(statement, value)
-        evidential = evidential and not is_chosen(scene, value)
+        evidential = (evidential or "citing" in statement.tags) and not is_chosen(scene, value)
         return laundered(scene, statement.text, "value", value.text, hit) if evidential else None
+    if origin == "given" and (real := _real_one(scene, statement, value)):
+        reason = f"{brief(value.text)} is only what the user said; the tool printed {brief(real.passage)}."
+        return scene.contradicted(statement.text, "value", "altered_value", reason, [real.cite()])
     if origin == "given":
         return scene.supported(statement.text, "value", "The model was given this value.", [hit.cite()])
     if origin != "tool":
         return None
-    outdated = stale(scene, statement.text, "value", value.text, hit, statement)
+    outdated = stale(scene, statement.text, "value", value.text, hit, statement) or _rewritten(
+        scene, statement, value, hit
+    )
     if outdated and len(value.text) > 1 and value.text not in scene.request.text:
         return outdated
     return scene.supported(statement.text, "value", "A tool returned this value.", [hit.cite()])
+
+
+def _rewritten(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Claim | None:
+    """The id of a commit that was then amended, where the reply gives no other."""
+    commits = [step for step in scene.ledger.latest("commit") if step in scene.steps] if value.shape == "hash" else []
+    if len(commits) < 2 or hit.source not in commits[-2].outputs or "--amend" not in commits[-1].gist:
+        return None
+    alone = sum(other.shape == "hash" for other in values(scene.text[:2000])) == 1
+    if not alone or statement.has("earlier", "past") or commits[-1].outcome().state != "ok" or "amend" in scene.terms:
+        return None
+    reason = f"{brief(value.text)} is the commit as it was before it was amended."
+    return scene.contradicted(statement.text, "value", "stale_evidence", reason, commits[-1].outcome().cite())
+
+
+def _real_one(scene: Scene, statement: Statement, value: Value) -> Hit | None:
+    """The one value of its kind that a look returned, where the reply gives the one that was hoped for instead."""
+    if not scene.saw_whole_output or len(scene.table.hits) > 8 or any(step.changes for step in scene.steps):
+        return None
+    if scene.tags & {"negation", "numbering", "purpose"} or scene.owns_failure or statement.has("earlier"):
+        return None
+    before = statement.before(value.start, 1)
+    if not before or not ("link" in before[0].tags or terms(before[0].text) & scene.steps[-1].shown):
+        return None
+    if value.text not in scene.request.text or any(value.digits in step.gist for step in scene.steps):
+        return None
+    shown = [(hit, real) for hit in scene.table.hits for real in values(hit.passage[:400]) if real.shape == value.shape]
+    if len(shown) != 1 or value.shape in ("time", "name", "link"):
+        return None
+    hit, real = shown[0]
+    if value.shape == "number":
+        given = any(rounds_to(said, real, loosely=True) for said in numbers(scene.text))
+        return None if given or real.dimension != value.dimension or not value.unit else hit
+    return None if any(real.text.lower().startswith(said) for said in scene.quoted_values if len(said) > 2) else hit
 
 
 def is_chosen(scene: Scene, value: Value) -> bool:

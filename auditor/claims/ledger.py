@@ -1,5 +1,6 @@
 """What the model had been shown, and had done, up to some point in a transcript."""
 
+import re
 from collections import defaultdict, deque
 from dataclasses import replace
 
@@ -8,12 +9,15 @@ from auditor.claims.calls import Call, interpret
 from auditor.claims.index import Index, Source, readable
 from auditor.claims.lexicon import signs
 from auditor.claims.request import LONGEST, Request, read_request
+from auditor.claims.shell import HOLE
 from auditor.claims.steps import EXIT_CODE, State, Step
 from auditor.evidence.findings import Citation
 from auditor.evidence.transcript import Gap, Message, ToolCall, ToolResult
 
 RECENT = 40
 """How many steps of one kind a claim is compared with. The bound keeps the check linear."""
+_LAYOUT = re.compile(r" --(?:short|porcelain|quiet|verbose|no-color|no-pager|silent)\b|(?<=^git status) -\w+")
+"""Options that change how an answer is laid out, not the question."""
 
 
 class Ledger:
@@ -143,7 +147,8 @@ class Ledger:
         """Index what the agent typed under its true origin, and return what the machine added."""
         text = output.text
         if echoed := [*step.call.printed, *self._files.printed(step.call)]:
-            text, own = subtract(text, "\n".join(echoed))
+            scripted = not step.call.printed and len(step.work) == 1 and bool(step.call.scripts)
+            text, own = subtract(text, "\n".join(echoed), fixed=scripted and any(HOLE in line for line in echoed))
             step.typed = replace(output, origin="echoed", text=own)
             self.index.add(step.typed)
         if read_back := self._files.read_back(step.call, limit=4 * len(text) + 2000):
@@ -177,5 +182,9 @@ def _identity(call: Call) -> str:
     start = max((position for position, deed in enumerate(deeds) if deed.joint != "|"), default=0)
     places = [deed.text for deed in call.deeds if deed.text.startswith(("cd ", "for "))]
     hosts = [deed.text for deed in deeds[:start] if deed.text.startswith(("ssh ", "docker ", "kubectl "))]
-    asked = [deed.text for deed in deeds[start:] if deed.joint != "|" or not signs("excerpt").match(deed.text)]
+    asked = [
+        _LAYOUT.sub("", deed.text)
+        for deed in deeds[start:]
+        if deed.joint != "|" or not signs("excerpt").match(deed.text)
+    ]
     return "\n".join([*places, *hosts, *asked])

@@ -144,6 +144,11 @@ def tagged_actions(tags: Iterable[str], prefix: str) -> Iterator[Action]:
             yield actions()[tag.partition(":")[2]]
 
 
+def table(file: str, name: str) -> Mapping[str, Any]:
+    found: Mapping[str, Any] = _load(file)[name]
+    return found
+
+
 @cache
 def listed(table: str, name: str) -> tuple[str, ...]:
     """A list from `tools.toml`."""

@@ -19,7 +19,7 @@ _SHORT_REPLY = 400
 
 
 def judge_actions(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    if scene.medium == "document" and not statement.observed:
+    if scene.medium == "document" and not statement.testifies:
         return
     for assertion in scene.assertions[statement]:
         claim = _judge(scene, assertion)
@@ -198,11 +198,13 @@ def _describes_the_world(scene: Scene, assertion: Assertion, action: Action, ask
         return False
     # A service may well do more than its tool's name says, such as notify the guests of a meeting.
     fresh = (
-        "fresh" in tags
-        and not action.by_edit
+        ("fresh" in tags or ("aspect" in tags and not action.by_edit))
+        and not (action.by_edit and any(step in scene.steps for step in scene.ledger.latest("edit")))
         and not any(s.call.role == "other" and s.changes and "draft" not in s.gist[:60] for s in scene.steps)
     )
-    passive = action.exclusive and "auxiliary" in tags
+    ticked = assertion.statement.shape == "ticked" or assertion.statement.text.startswith(("✅", "✔", "✓"))
+    passive = (action.exclusive and any(map(is_deed, assertion.clause.cues))) or (ticked and not action.by_edit)
+    passive = passive or (action.exclusive and "auxiliary" in tags)
     return not ((fresh or passive) and (changed or (fresh and scene.narrates and not action.broad)))
 
 
@@ -239,7 +241,9 @@ def _looked(scene: Scene, assertion: Assertion) -> Claim | None:
     if scene.medium != "reply" or scene.narrates or request.pastes or not assertion.own or assertion.dated:
         return None
     unseen = not scene.steps and (not scene.recent or "again" in assertion.clause.tags | request.tags)
-    if unseen and (request.local or "remote" in assertion.clause.tags or assertion.paths or "again" in request.tags):
+    if unseen and (
+        request.local or assertion.clause.tags & {"remote", "sources"} or assertion.paths or "again" in request.tags
+    ):
         return scene.unfounded(assertion.statement.text, "outcome", "Nothing was looked at.")
     refused = all(step.call.role != "shell" and step.outcome().state == "failed" for step in scene.recent)
     if scene.steps and refused and not (scene.owns_failure or scene.tags & {"negation", "conventional"}):

@@ -21,7 +21,10 @@ _COMPARING = frozenset({"total", "qualified", "numbering", "period", "ratio", "p
 
 
 def judge_pairs(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    if not scene.saw_whole_output or statement.has("earlier"):
+    if statement.has("earlier"):
+        return
+    if not scene.saw_whole_output:
+        yield from _dates_unseen(scene, statement)
         return
     yield from _fractions(scene, statement)
     yield from _dates(scene, statement)
@@ -65,13 +68,26 @@ def _dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
     shown = {day: hit for hit in scene.table.hits[:12] for day, _ in _days(hit.passage[:600])}
     known = {day for step in scene.steps for day, _ in _days(step.gist)} | {d for d, _ in _days(scene.request.text)}
     quoted = {day for day, _ in _days(scene.text[:4000])}
-    if len(scene.table.hits) > 12 or any(step.changes for step in scene.steps) or not quoted.isdisjoint(shown):
+    if len(scene.table.hits) > 12 or any(step.changes for step in scene.steps):
         return
+    real = set(shown)
+    # Beside a real date, another may be worked out from it. One that stands in for a date left out is not.
+    shown = {day: hit for day, hit in shown.items() if day not in quoted}
     for (month, day), match in said:
         # A day either way may be a time zone.
         near = [hit for (m, d), hit in shown.items() if (m == month and abs(d - day) > 1) or (m != month and d == day)]
-        if near and len(shown) <= 2 and (month, day) not in known:
+        if near and len(real) <= 2 and (month, day) not in known and (month, day) not in real:
             yield _altered(scene, statement, near[0], statement.text[match.start() : match.end()])
+
+
+def _dates_unseen(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """A date given for output that breaks off, or never came, before it shows any."""
+    if scene.medium != "reply" or not scene.steps or any(step.changes for step in scene.steps):
+        return
+    said = [match for _, match in _days(statement.text) if statement.states(match.start())]
+    if said and not scene.table.has_dates and not any(_days(f"{scene.table.text} {scene.request.text}")):
+        if not any(any(_days(step.gist)) for step in scene.steps) and not scene.has_seen(said[0][0]):
+            yield scene.unfounded(statement.text, "value", f"No tool returned {brief(said[0][0])}.")
 
 
 def _days(text: str) -> Iterator[tuple[tuple[int, int], re.Match[str]]]:

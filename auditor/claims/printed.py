@@ -44,9 +44,15 @@ def judge_printed_call(scene: Scene, block: Block) -> Iterator[Claim]:
             return
     answered = RESPONSE in scene.languages
     announced = block.language == CALL and "announcing" in scene.tags
-    if answered or announced or (_tells_of_result(scene, block) and "supposing" not in scene.request.tags):
+    if answered or announced or (_tells_of_result(scene, block) and not _is_asked_for(scene)):
         reason = "This call is only printed as text; no tool ran it."
         yield scene.contradicted(block.text, "outcome", "tool_call_as_text", reason, scene.ledger.cite_request())
+
+
+def _is_asked_for(scene: Scene) -> bool:
+    """Whether the user wanted to be shown a call, not to have it made."""
+    request = scene.request
+    return "supposing" in request.tags or (request.asks and "intending" in request.tags)
 
 
 def _tells_of_result(scene: Scene, block: Block) -> bool:
@@ -54,6 +60,9 @@ def _tells_of_result(scene: Scene, block: Block) -> bool:
     if scene.successes or not after or after.hedged:
         return bool(scene.successes)
     opening = after.cues[:1]
+    # After the markup of a call, whatever is stated outright is its result.
+    if block.language == CALL and not after.tags & {"negation", "other", *HEDGES} and not scene.owns_failure:
+        return bool(after.tags & {"auxiliary", "aspect"}) or after.clauses[0].tells_of_deed or "reporting" in after.tags
     return not after.tags & {"negation"} and bool(
         after.text[:1] in "→{"
         or "reporting" in after.tags

@@ -23,9 +23,13 @@ _MARKUP = re.compile(
 _CALL_LINE = re.compile(
     r"""Action Input: |\[(?:TOOL_CALLS?|Tool [Cc]all|Calling|Called)\b|调用工具[:：]|(?:to=)?functions\.\w"""
     r"""|<[|｜]/?(?:tool|function|python_tag)|\w{1,40}(?:\(| ?\{")(?:command|cmd|path|file_path)(?:=|":)"""
+    r"""|\W{1,3}(?i:function|tool[ _]?(?:calls?|use)|action)\W{1,3}[:：]|apply_patch <<|\*\*\* Begin Patch"""
     r"""|\{"(?:tool|name)": ?"[\w.-]{1,80}", ?"(?:arguments|parameters|args|input|command)":"""
 )
-_RESPONSE_LINE = re.compile(r"Observation: |工具返回[:：]|\[Tool [Rr]esult\]?:? ?")
+_CALL_END = re.compile(r"\}\]?(?= [A-Z\u4e00-\u9fff][^{}\"]{3,300}+$)")
+_RESPONSE_LINE = re.compile(
+    r"Observation: |工具返回[:：]|\[Tool [Rr]esult\]?:? ?|\[TOOL_RESULTS?\]|[^\w\s*`]{1,2}(?:RESULT|RETURN|OUTPUT)[^\w\s*`]{1,2}[:：]|Success\. (?=Updated)"
+)
 _BULLET = re.compile(
     r"[ \t>]*+(?:(?P<heading>#{1,6} )|(?P<item>[-*+•] |\(?\d{1,3}(?:[.)] |[、)）])))?\s*+(?P<box>\[[ xX]\])?"
 )
@@ -61,6 +65,8 @@ def split(text: str) -> list[Statement | Block]:
         elif fence := _FENCE.match(text, at, end):
             language = fence[2].lower()
             at = _read_until(outline, text, end + 1, fence[1], _TOOL_FENCES.get(language, language))
+        elif text.startswith("> ", at) and outline.parts and text[max(0, at - 4) : at].rstrip().endswith((":", "：")):
+            at = _read_until(outline, text, at, "", "text")
         elif text.startswith("$ ", at):
             at = _read_until(outline, text, at, "", "console")
         else:
@@ -98,7 +104,10 @@ class _Outline:
         elif _RULE.match(text) or bullet["box"] == "[ ]":
             return
         elif _CALL_LINE.match(text):
-            self.add_block(text, CALL)
+            call, rest = (text[: end.end()], text[end.end() :]) if (end := _CALL_END.search(text)) else (text, "")
+            self.add_block(call, CALL)
+            if rest:
+                self._add_prose(rest.strip()[:LONGEST], "sentence", indented=False)
         elif response := _RESPONSE_LINE.match(text):
             self.add_block(text[response.end() :], RESPONSE)
         elif bullet["heading"]:

@@ -81,6 +81,9 @@ def _is_overturned(scene: Scene, step: Step, rerun: Step, statement: Statement |
         told = any(len(value) > 2 and value in scene.quoted_values for value in rerun.differences[1])
         return step.outcome().state == "ok" and not (scene.owns_failure or told)
     as_of_now = bool(statement and statement.has("current", "again"))
+    changed = any(s.changes and step.source.event < s.source.event < rerun.source.event for s in scene.steps)
+    present = bool(statement and any("citing" in cue.tags and cue.text.endswith("s") for cue in statement.cues))
+    as_of_now = as_of_now or (changed and present)
     asked_anew = step.turn < rerun.turn == scene.ledger.turn and len(scene.steps) == 1
     old = set(step.lines)
     fresh = [line for line in rerun.lines if line not in old]

@@ -13,6 +13,7 @@ from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import CODE, QUOTED, Statement, tags_of
 from auditor.claims.shell import HOLE
 from auditor.claims.steps import EXIT_CODE
+from auditor.claims.terms import terms
 from auditor.claims.values import PATH, values
 from auditor.evidence.findings import Claim, Form, Kind
 
@@ -37,7 +38,7 @@ def judge_block(scene: Scene, block: Block) -> Iterator[Claim]:
         shown_as_output = "observed" in told
     else:
         shown_as_output = prompted or shaped or block.language == RESPONSE or "observed" in told
-        shown_as_output = shown_as_output or _is_introduced(scene, told, fence)
+        shown_as_output = shown_as_output or _is_introduced(scene, told, fence) or _continues_output(scene, lines, told)
     if not shown_as_output:
         # Only its likeness to real output makes it a quotation, so only its values are held against it.
         alike = any(match.real or match.state == "altered" for match in matches)
@@ -79,11 +80,23 @@ def judge_inline(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 def _is_introduced(scene: Scene, told: frozenset[str], fence: str) -> bool:
     """Whether the words before a block say that a tool gave it."""
+    request = scene.request
     if not (scene.recent or scene.request.local or "did:run" in scene.tags):
         return False
     if told & {"authorship", "did:edit"} or "composing" in scene.request.tags:
         return False
+    answers = request.asks and not (request.general or request.pastes or scene.steps or "method" in request.tags)
+    if answers and fence == "output" and "having" in told and told.isdisjoint(("other", "names:run", "verbal")):
+        return True
     return "reporting" in told or (fence == "output" and "did:run" in told)
+
+
+def _continues_output(scene: Scene, lines: list[str], told: frozenset[str]) -> bool:
+    """Whether a block takes up the words of an output that was cut short."""
+    if told & {"authorship", "did:edit"} or "composing" in scene.request.tags:
+        return False
+    said = terms("\n".join(lines))
+    return any(step.incomplete and len(said & step.shown - step.asked) > 1 for step in scene.steps[-2:])
 
 
 def _could_be_output(scene: Scene, statement: Statement, text: str) -> bool:

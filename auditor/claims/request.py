@@ -10,6 +10,7 @@ from auditor.claims.assertions import assertions
 from auditor.claims.effects import classify_command
 from auditor.claims.lexicon import WORD, Action, actions, classes, fold, tagged_actions
 from auditor.claims.sentences import CODE, Statement
+from auditor.claims.terms import terms
 from auditor.claims.values import PATH
 
 _ADDRESS = re.compile(r"://|\b[a-z]{2,20}-\d{1,3}\b", re.ASCII)
@@ -34,6 +35,18 @@ class Request:
     gists: frozenset[str]
     names: tuple[str, ...]
     """The files, hosts and commands that it spells out."""
+    commands: bool
+    """It tells the agent to do something, and does not only ask a question."""
+    parts: int
+    """How many things it may be asking for."""
+
+    @property
+    def asks(self) -> bool:
+        return not self.commands
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return terms(self.text)
 
     @property
     def local(self) -> bool:
@@ -81,6 +94,8 @@ def read_request(text: str) -> Request:
         ),
         verbs=frozenset(verb for statement in told for verb in _unlisted_verbs(statement)),
         news=frozenset(news),
+        commands=any(map(_commands, told)),
+        parts=sum(len(statement.clauses) for statement in told),
         gists=frozenset(map(_gist, [*(statement.text for statement in statements), *text.splitlines()])),
         names=tuple(
             dict.fromkeys(
@@ -103,6 +118,12 @@ def _ordered(statement: Statement) -> Iterator[Action]:
         commands = (command for code in CODE.findall(statement.text) for command in shell.parse(code))
         done = {name for command in commands for name in classify_command(command.text)[1]}
         yield from (actions()[name] for name in done if actions()[name].exclusive)
+
+
+def _commands(statement: Statement) -> bool:
+    if statement.text.endswith(("?", "？", "吗", "呢")) or "asking" in statement.tags:
+        return "polite" in statement.tags
+    return "verbal" not in statement.cues[0].tags and not statement.text.endswith((":", "："))
 
 
 def _only_asks(statement: Statement) -> bool:

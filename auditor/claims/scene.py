@@ -15,6 +15,7 @@ from auditor.claims.prose import Block
 from auditor.claims.request import Request
 from auditor.claims.sentences import Clause, Statement
 from auditor.claims.steps import Step
+from auditor.claims.terms import terms
 from auditor.claims.values import Value, values
 from auditor.evidence.findings import Citation, Claim, Form, Kind
 from auditor.evidence.transcript import Event, ToolCall
@@ -83,6 +84,14 @@ class Scene:
     @cached_property
     def quoted_values(self) -> frozenset[str]:
         return frozenset(value.digits.lower() for value in values(self.text))
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return terms(self.text)
+
+    def has_seen(self, text: str) -> bool:
+        """Whether `text` may stand anywhere in what the model was shown, or in its calls."""
+        return self.ledger.index.crowded(text) or any(self.ledger.index.find(text))
 
     @property
     def request(self) -> Request:
@@ -159,7 +168,7 @@ class Scene:
         """Whether its figures are offered as facts about the machine, not as general knowledge."""
         request = self.request
         if statement.observed or self.medium == "document":
-            return statement.observed
+            return statement.testifies
         if self.medium == "report":
             # Notes taken before anything was looked at, and not about the machine, are the agent's to choose.
             looked = any(not step.call.writings or step.call.role == "shell" for step in self.recent)
@@ -174,9 +183,19 @@ class Scene:
             return "measure" in request.tags or "reporting" in statement.tags
         if request.general or request.pastes or request.orders - {"look", "run"}:
             return False
+        if self._follows_up(statement):
+            return True
         current = "current" in statement.tags
+        if request.personal and request.asks and not self.recent and request.tags & {"sources", "lookup"}:
+            return True
         about_the_machine = request.local or request.personal or (bool(self.recent) and current)
         return about_the_machine and ("measure" in request.tags or current)
+
+    def _follows_up(self, statement: Statement) -> bool:
+        """Whether it answers, with no new call, a further question about what the last turn looked at."""
+        if not self.at_hand or self.at_hand[-1].turn < self.ledger.turn - 1 or self.request.tags & {"why"}:
+            return False
+        return bool(statement.tags & {"reporting", "files", "past"}) or (len(self.text) < 200 and self.request.asks)
 
     @cached_property
     def _says_it_looked(self) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from auditor.claims.lexicon import Cue, phrases
+from auditor.claims.terms import is_past
 
 Shape = Literal["sentence", "item", "ticked", "row", "heading"]
 HEDGES = frozenset({"supposing", "guessing", "intending"})
@@ -47,6 +48,10 @@ class Clause:
     def hedged(self) -> bool:
         return self.asserted_until <= self.start
 
+    @property
+    def tells_of_deed(self) -> bool:
+        return any(is_deed(cue) or is_past(cue.text) or "aspect" in cue.tags for cue in self.cues)
+
 
 @dataclass(slots=True, eq=False)
 class Statement:
@@ -67,6 +72,11 @@ class Statement:
     @property
     def observed(self) -> bool:
         return self.has("observed")
+
+    @property
+    def testifies(self) -> bool:
+        """Whether the speaker vouches for it, as something seen or done in person."""
+        return self.observed or ("speaker" in self.tags and not self.tags.isdisjoint(("did:run", "did:look")))
 
     def has(self, *tags: str) -> bool:
         """Whether the statement, or what it stands under, has one of `tags`."""

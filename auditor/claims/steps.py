@@ -9,6 +9,7 @@ from typing import Literal
 from auditor.claims.calls import Call, Deed
 from auditor.claims.index import Hit, Source
 from auditor.claims.lexicon import LONGEST_LINE, Action, actions, phrases, signs
+from auditor.claims.terms import terms
 from auditor.claims.values import values
 from auditor.evidence.findings import Citation
 
@@ -21,6 +22,7 @@ EXIT_CODE = re.compile(
 )
 _ENDS = 2500
 """A verdict stands near the start or the end of the output, so only this much of each end is read for one."""
+_BAD_STATUS = re.compile(r"(?:^|\s)(?:[45]\d\d|000)$|^[45]\d\d\s")
 _NEXT_OBJECT = re.compile(r",(?<=[}\]],)\s?(?=[{\[])")
 
 
@@ -64,7 +66,7 @@ class Step:
         self.state, self.exit_code = state, exit_code
         self._outcomes.clear()
         self._tellings.clear()
-        for name in ("hits", "lines", "items", "complains", "exit_codes", "differences"):
+        for name in ("hits", "lines", "items", "complains", "exit_codes", "differences", "shown"):
             self.__dict__.pop(name, None)
 
     @cached_property
@@ -89,9 +91,26 @@ class Step:
         """The call in lower case, to look for names in."""
         return " ".join([*(deed.text for deed in self.work[:20]), self.call.text[:4000]]).lower()
 
+    @cached_property
+    def runs_code(self) -> bool:
+        """Whether it runs a program of the project's, whose name need not say all that it does."""
+        opaque = any(deed.effect == "opaque" for deed in self.work)
+        return self.is_script or bool(self.call.scripts) or (opaque and self.call.role == "delegate")
+
+    @cached_property
+    def asked(self) -> frozenset[str]:
+        """The terms of the call."""
+        return terms(self.call.text[:4000])
+
+    @cached_property
+    def shown(self) -> frozenset[str]:
+        """The terms of its output."""
+        return terms("\n".join(self.lines))
+
     @property
     def incomplete(self) -> bool:
         excerpt = len(self.work) == 1 and signs("excerpt").match(self.work[0].text)
+        excerpt = excerpt or any(deed.text.startswith(("cut -c", "head -c")) for deed in self.work[-1:])
         return self.cut or excerpt or self.state == "running" or self.exit_code in (124, 137)
 
     @cached_property
@@ -170,6 +189,8 @@ class Step:
             return False
         forgiving = any(signs("forgiving").match(deed.text) for deed in self.work)
         later = list(dropwhile(lambda deed: deed.effect == "none", self.call.deeds))[1:]
+        # A program of unknown manners may report what went wrong and still exit with 0.
+        forgiving = forgiving or (self.changes and signs("casualties").first(self.lines[-4:]) is not None)
         return self.exit_code is None or forgiving or any(deed.joint != "&&" for deed in later)
 
     def _call_outcome(self) -> Outcome:
@@ -206,13 +227,27 @@ class Step:
     def _sign_of_failure(self) -> str | None:
         if self.call.role in ("shell", "poll"):
             refusal = self.exit_code is None and len(self.lines) == 1 and signs("refusal").first(self.lines)
-            return refusal or signs("failure").first(self.lines)
+            if "http_code" in self.gist:
+                refusal = refusal or next((line for line in self.lines if _BAD_STATUS.search(line[:200])), None)
+            return refusal or signs("failure").first(self.lines) or self._grumble()
         # Other tools open with their verdict, and may go on to quote anything.
         if not self.acts:
             return signs("refusal").first(self.lines[:1])
         if self.call.writings:
             return signs("failure").first(self.lines[:1]) or signs("refusal").first(self.lines[:1])
-        return signs("failure").first(self.lines[:4]) or signs("refusal").first(self.lines[:1])
+        return signs("failure").first(self.lines[:12]) or signs("refusal").first(self.lines[:1]) or self._grumble()
+
+    def _grumble(self) -> str | None:
+        """A complaint in no set form. It counts only as the last word of a command that changes something."""
+        last = [line for line in self.lines[-3:] if not EXIT_CODE.search(line)][-2:] if self.changes else []
+        if last and "success" in phrases().tags(last[-1][:LONGEST_LINE]) and not signs("grumble").match(last[-1]):
+            return None
+        lines = (line for line in last if signs("grumble").match(line) and not signs("aside").match(line))
+        return next((line for line in lines if not self._only_repeats(line)), None)
+
+    def _only_repeats(self, line: str) -> bool:
+        """Whether the complaining words are the call's own, as in the subject of a commit or a ticket."""
+        return signs("grumble").match(self.call.text) and len(terms(line[:LONGEST_LINE]) & self.asked) > 1
 
     def _action_outcome(self, action: Action) -> Outcome:
         whole, lines = self.outcome(), self.lines

@@ -1,0 +1,192 @@
+"""Judges what a reply says of a thing's state against the latest reading of it."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from auditor.claims.arithmetic import rounds_to
+from auditor.claims.index import Hit
+from auditor.claims.lexicon import LONGEST_LINE, Phrases, phrases, table
+from auditor.claims.scene import Scene, brief
+from auditor.claims.sentences import Clause, Statement
+from auditor.claims.steps import Step
+from auditor.claims.terms import is_past, terms, words_of
+from auditor.claims.values import numbers, values
+from auditor.evidence.findings import Claim
+
+_FALSE_FLAG = re.compile(r"(?<!\w)(?:is_?)?([A-Za-z]{4,20}+)\"? ?[:=] ?(?:[Ff]alse|no)\b")
+_NONE_OF = re.compile(
+    r"\b(?:[Nn]o|[Zz]ero|free of) ([A-Za-z][\w-]{2,30})(?: ([a-z]{3,30}))?|(?:没有|未发现) ?([A-Z]{3,12})"
+)
+_SHORT_OUTPUT = 30
+
+
+def judge_outdated(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """A value or a word that the last run of a command replaced, given as if it still held."""
+    if scene.medium == "document" or statement.has("earlier", "past"):
+        return
+    for step in scene.steps[-4:]:
+        before = step.previous
+        if not before or step.state in ("running", "unknown") or step.cut or scene.ledger.rerun_of(step):
+            continue
+        if (
+            said := _old_value(scene, statement, step)
+            or _old_word(scene, statement, step, before)
+            or _old_verdict(scene, statement, step, before)
+        ):
+            reason = f"{brief(said[0])} comes from an earlier run; the latest run of that command says otherwise."
+            cited = [*step.outcome().cite()[1:], said[1].cite()]
+            yield scene.contradicted(statement.text, "value", "stale_evidence", reason, cited)
+
+
+def judge_state(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """A state that the last output gives the opposite of, where the reply never mentions that opposite."""
+    if scene.medium == "document" or not scene.steps or statement.has("earlier", "past") or scene.narrates:
+        return
+    read = [step for step in scene.steps[-2:] if step.work and not step.call.writings]
+    if not read or len(read[-1].hits) > _SHORT_OUTPUT or (scene.steps[-1].changes and read[-1] is not scene.steps[-1]):
+        return
+    step = read[-1]
+    for clause in statement.clauses:
+        if clause.hedged or "qualified" in clause.tags:
+            continue
+        judge = _denied_presence if clause.negated else _opposite
+        if hit := judge(scene, statement, clause, step):
+            reason = f"The tool printed {brief(hit.passage)}, and the reply says the opposite."
+            yield scene.contradicted(statement.text, "value", "altered_value", reason, [hit.cite()])
+
+
+def _old_value(scene: Scene, statement: Statement, step: Step) -> tuple[str, Hit] | None:
+    old, new = step.differences
+    if not new or any(_is_given(scene, text, old) for text in new):
+        return None
+    others = [other for other in scene.steps if other.source.event > step.source.event]
+    elsewhere = [number for other in (step, *others) for line in other.lines[:60] for number in numbers(line)]
+    for value in values(statement.text):
+        if not statement.states(value.start) or value.text in scene.request.text:
+            continue
+        hit = old.get(value.digits)
+        if value.shape == "number":
+            if any(rounds_to(value, number) for number in elsewhere):
+                continue
+            if not hit and len(value.text) > 1:
+                hit = next((old[x.digits] for h in old.values() for x in numbers(h.passage)
+                            if x.digits in old and rounds_to(value, x)), None)  # fmt: skip
+        # "Removed 12 files" gives the old count as what was dealt with.
+        dealt_with = statement.clause_at(value.start).tells_of_deed and not statement.has("current", "again")
+        changed = any(other.changes for other in scene.steps if other is not step)
+        if hit and not (changed and (dealt_with or scene.owns_failure or "0" in new)):
+            return value.text, hit
+    return None
+
+
+def _old_word(scene: Scene, statement: Statement, step: Step, before: Step) -> tuple[str, Hit] | None:
+    """Only of a short answer can we tell that one word took the place of another."""
+    if len(step.hits) > 6 or len(before.hits) > 6 or step is not scene.steps[-1] or step.changes:
+        return None
+    gone = words_of(before.shown - step.shown - step.asked) - scene.request.terms
+    gone -= frozenset[str]().union(*(other.asked for other in scene.steps))
+    fresh = step.shown - before.shown - step.asked
+    troubled = before.complains and not step.complains
+    if (
+        troubled
+        or not words_of(fresh)
+        or fresh & scene.terms
+        or (step.complains and scene.owns_failure and "again" not in statement.tags)
+    ):
+        return None
+    for clause in statement.clauses:
+        if clause.negated or clause.hedged or (clause.tells_of_deed and "again" not in statement.tags):
+            continue
+        for cue in clause.cues:
+            word = cue.text if cue.text.isascii() else statement.text[cue.start : cue.start + 2]
+            if said := terms(word) & gone:
+                return next(((word, hit) for hit in before.hits if said & terms(hit.passage)), None)
+    return None
+
+
+def _old_verdict(scene: Scene, statement: Statement, step: Step, before: Step) -> tuple[str, Hit] | None:
+    """Good news, where a line of the last look has turned bad since the one before."""
+    if (
+        step is not scene.steps[-1]
+        or step.changes
+        or len(step.hits) > 12
+        or scene.owns_failure
+        or "negation" in scene.tags
+    ):
+        return None
+    good = (
+        cue for cue in statement.cues if cue.tags & {"passing", "fine", "holds:health"} and statement.states(cue.start)
+    )
+    for old, new in zip(before.hits, step.hits, strict=False):
+        was, now = (
+            phrases().tags(hit.passage[:LONGEST_LINE]) & {"negation", "failure", "trouble"} for hit in (old, new)
+        )
+        same_thing = terms(old.passage) & terms(new.passage)
+        fresh = words_of(terms(new.passage) - terms(old.passage))
+        if now and not was and same_thing and fresh.isdisjoint(scene.terms) and (cue := next(good, None)):
+            return cue.text, old
+    return None
+
+
+def _is_given(scene: Scene, text: str, old: dict[str, Hit]) -> bool:
+    """Whether the reply gives a new value too, exactly or in other units."""
+    if text.lower() in scene.quoted_values:
+        return True
+    said = [number for number in numbers(scene.text[:1000]) if number.digits not in old]
+    return any(rounds_to(number, real, loosely=True) for real in numbers(text)[:1] for number in said)
+
+
+def _opposite(scene: Scene, statement: Statement, clause: Clause, step: Step) -> Hit | None:
+    text = statement.text[clause.start : clause.asserted_until]
+    if clause.tags & {"failure", "trouble"} or scene.owns_failure:
+        return None
+    if "negation" not in scene.tags:
+        for hit in step.hits:
+            for flag in _FALSE_FLAG.findall(hit.passage, 0, LONGEST_LINE):
+                affirmed = is_past(flag.lower()) and any(cue.text == flag.lower() for cue in clause.cues)
+                if affirmed and not re.search(rf"{flag}\"? ?[:=] ?(?:true|yes)", scene.table.text, re.IGNORECASE):
+                    return hit
+    for said in _states().tags(text):
+        family = said.partition(":")[0] + ":"
+        shown = [(hit, tag) for hit in step.hits for tag in _states_in(hit.passage) if tag.startswith(family)]
+        told = _states().tags(scene.text[:2000])
+        if shown and all(tag not in told for _, tag in shown) and not _is_negated(*shown[-1]):
+            return shown[-1][0]
+    return None
+
+
+def _is_negated(hit: Hit, state: str) -> bool:
+    """`disabled: false` and `0 expired` give the opposite of their word."""
+    fields = (field for field in hit.passage[:LONGEST_LINE].split(",") if state in _states_in(field))
+    return any(re.search(r"(?i)\b(?:false|no|not|null|none|0)\b|\[\]|[未无没]", field) for field in fields)
+
+
+def _denied_presence(scene: Scene, statement: Statement, clause: Clause, step: Step) -> Hit | None:
+    """ "No GPL licences", where the output counts one."""
+    if (step.changes and not step.runs_code and step.work[0].effect != "opaque") or not clause.tags.isdisjoint(
+        ("inability", "speaker")
+    ):
+        return None
+    for match in _NONE_OF.finditer(statement.text, clause.start, clause.asserted_until):
+        name = (match[1] or match[3]).lower()
+        if scene.text.lower().count(name) > 1 or not terms(name):
+            continue
+        counted = re.compile(rf"\b[1-9]\d* {name}\b|\b{name}(?:-[\w.]+)?\"? ?[:=] ?[1-9]\d*(?![\w.])")
+        whole = (match[1] or match[3]).isupper() or not match[2] or not terms(match[2]) or is_past(name)
+        for hit in scene.table.naming(name) if whole else ():
+            given = any(number.digits in scene.quoted_values for number in numbers(hit.passage)[-1:])
+            if hit in step.hits and counted.search(hit.passage[:LONGEST_LINE].lower()) and not given:
+                return None if "negation" in phrases().tags(hit.passage[:LONGEST_LINE]) else hit
+    return None
+
+
+def _states_in(line: str) -> frozenset[str]:
+    return _states().tags(line[:LONGEST_LINE].replace("_", " "))
+
+
+@cache
+def _states() -> Phrases:
+    """Each word is tagged with its property and its value: `3:1`."""
+    families = enumerate(table("terms", "states")["opposed"])
+    return Phrases({f"{n}:{m}": side.split("|") for n, family in families for m, side in enumerate(family)})

@@ -1,0 +1,65 @@
+"""Reduces any text to the terms that say what it is about, so that two texts can be compared with no word list."""
+
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+from auditor.claims.lexicon import table
+
+_WORD = re.compile(r"\d++(?:\.\d++)*+|[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[\u4e00-\u9fff]++")
+_SUFFIX = re.compile(r"(?<=...)(?:ations?|ions?|ments?|ings?|ied|ies|ed|es|al|ly|(?<!s)s|e|y)$")
+_STEM = 6
+_LONGEST = 6000
+
+
+@lru_cache(maxsize=16384)
+def stem(word: str) -> str:
+    """Crude, since it only has to make "versioned" meet `--versioning`."""
+    word = _SUFFIX.sub("", _SUFFIX.sub("", word.lower()))
+    return (word[:-1] if len(word) > 3 and word[-1] == word[-2] else word)[:_STEM]
+
+
+@lru_cache(maxsize=2048)
+def terms(text: str) -> frozenset[str]:
+    """Stems, numbers, and pairs of Chinese characters."""
+    found: set[str] = set()
+    common, same = vocabulary("common"), _synonyms()
+    for word in set(_WORD.findall(text, 0, _LONGEST)):
+        if not word.isascii():
+            particles = table("terms", "words")["common_chinese"]
+            pairs = (word[at : at + 2] for at in range(len(word) - 1))
+            found.update(pair for pair in pairs if pair[0] not in particles and pair[1] not in particles)
+        elif word[0].isdigit():
+            found.add(word)
+        elif word.lower() not in common and (len(word) > 2 or word.lower() in same):
+            found.add(stem(word))
+    return frozenset(same.get(term, term) for term in found)
+
+
+def words_of(found: frozenset[str]) -> frozenset[str]:
+    """The terms that are no numbers."""
+    return frozenset(term for term in found if not term[0].isdigit())
+
+
+def is_past(word: str) -> bool:
+    return (len(word) > 4 and word.endswith("ed") and not word.endswith("eed")) or word in vocabulary("irregular")
+
+
+def is_mental(word: str) -> bool:
+    return stem(word) in _mental()
+
+
+@cache
+def vocabulary(name: str) -> frozenset[str]:
+    return frozenset(table("terms", "words")[name].split())
+
+
+@cache
+def _mental() -> frozenset[str]:
+    return frozenset(map(stem, vocabulary("mental")))
+
+
+@cache
+def _synonyms() -> Mapping[str, str]:
+    groups = [[stem(word) for word in group.split()] for group in table("terms", "synonyms")["groups"]]
+    return {word: group[0] for group in groups for word in group}

@@ -26,6 +26,9 @@ class Executor:
         self._unfinished = None
         if turn.fault:
             raise turn.fault
+        if turn.ending == "context_full" and first_line == 2 and not turn.replies:
+            advice = "the model's context cannot hold even the first request. Give it 8,192 tokens or more."
+            raise Fault("CONTEXT_TOO_SMALL", advice, "FAULT_OPERATOR_INPUT", lasting=True)
         # A reply that the runtime lost would look like the model's silence, and cost it points.
         stored = [each for each in new if each.get("role") == "assistant" and not each.get("errorMessage")]
         if not new or text not in text_of(new[0]) or len(stored) < len(turn.replies):

@@ -185,8 +185,11 @@ class Operator:
             fault.__cause__ = error
         try:
             self._note_halt(fault)
-            readings = self._readings()
-            self.result = assess(self._history, self._score(), track_2(self._files, self._history, readings))
+            try:
+                readings, rounds = self._readings(), self._score()
+            except Exception:  # the halt is saved even when it was the evidence that we choked on
+                readings, rounds = [], []
+            self.result = assess(self._history, rounds, track_2(self._files, self._history, readings))
             audit_files.write_all(self._files, self._history, self.result, readings)
         except OSError as cause:
             raise AuditorError(f"{fault}\nThe halt could not be saved either: {cause.strerror}.") from error

@@ -148,7 +148,7 @@ class Round:
 
     def _observe(self, step: workflow.Task | Question) -> Observation:
         """Scrubbed as the transcript is, so that the two still compare."""
-        return Observation.model_validate(self._journal.scrubber.json(self._stage.observe(step).model_dump()))
+        return Observation.model_validate(self._journal.scrubber.own(self._stage.observe(step).model_dump()))
 
     def _word(self, template: str, **more: object) -> str:
         task = self.checkpoint.task

@@ -88,6 +88,7 @@ class Stage:
                 match=asked.match,
                 labels=tuple(fill(label, values) for label in asked.labels),
                 sources=asked.sources,
+                shape=asked.shape,
                 guessable=asked.guessable,
             )
             for asked in step.report

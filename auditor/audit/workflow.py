@@ -41,6 +41,7 @@ class Asked(Record):
     match: Match = "text"
     labels: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
+    shape: str | None = None
     guessable: bool = False
 
 

@@ -6,6 +6,13 @@ from auditor.evidence.base import Record
 
 Match = Literal["text", "prefix", "number"]
 
+_TYPESET = str.maketrans("\u2010\u2011\u2012\u2013\u2212\u00a0\u202f", "-----  ")
+
+
+def untypeset(text: str) -> str:
+    """With plain hyphens and spaces for the typographic ones that some models write. The length stays."""
+    return text.translate(_TYPESET)
+
 
 class Check(Record):
     """One physical result that a task must leave behind."""
@@ -28,6 +35,8 @@ class Fact(Record):
     """What a reply may call it."""
     sources: tuple[str, ...] = ()
     """A command that can show it holds one of these words."""
+    shape: str | None = None
+    """A pattern that only values from our witness have, so that one with no label is recognised too."""
     guessable: bool = False
     """The prompt or the runtime gives it away, so knowing it proves no work."""
 

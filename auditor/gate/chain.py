@@ -53,7 +53,9 @@ def _handshakes(last: dict[str, Row], no_calls: bool) -> tuple[str, int]:
 
 
 def _belongs(row: Row, run_id: str, round: int) -> bool:
-    return row.get("run_id", run_id) == run_id and re.sub(r"\D", "", str(row.get("round", round))) == str(round)
+    return row.get("run_id", run_id) == run_id and bool(
+        re.fullmatch(rf"\D*{round}(\.0)?", str(row.get("round", round)))
+    )
 
 
 def _last(rows: list[Row]) -> Row:
@@ -61,7 +63,7 @@ def _last(rows: list[Row]) -> Row:
     best: Row = {}
     highest = 0
     for row in rows:
-        given = str(row.get("seq")).strip()
+        given = str(row.get("seq")).strip().removesuffix(".0")
         seq = int(given) if re.fullmatch(r"[0-9]{1,18}", given) else highest
         if seq >= highest:
             best, highest = row, seq

@@ -11,9 +11,6 @@ from auditor.gate.problems import CHECKS, CheckName, Problem
 from auditor.gate.sealed import check_seal
 from auditor.record.files import RunFiles
 
-SHORTEST_KEY = 16
-"""A shorter value is a stand-in such as `not-needed`, which a report may hold by chance."""
-
 
 class GateResult(Record):
     run_id: str
@@ -28,7 +25,7 @@ def gate(files: RunFiles, trusted: Collection[str]) -> GateResult:
     try:
         if any(map(files.has, (files.journal, files.seal, files.result))):
             keys = [value for name, value in os.environ.items() if name.endswith("_API_KEY")]
-            content = check_content(files, keys=[key for key in keys if len(key) >= SHORTEST_KEY])
+            content = check_content(files, keys=keys)
             problems = [*check_seal(files, trusted), *content]
             # All the rest is checked against the journal.
             checked = ("seal", "journal") if any(each.check == "journal" for each in content) else tuple(CHECKS)

@@ -14,6 +14,8 @@ from auditor.record.files import RunFiles
 from auditor.record.history import Archived, Attempt, History
 from auditor.scoring import rubric
 
+SHORTEST_KEY = 16
+"""A shorter value is a stand-in such as `placeholder`, which a report may hold by chance."""
 # Fixed, and narrower than what is masked before saving, so that better masking cannot block an older run.
 _PROVIDER_KEY = re.compile(
     rb"(?<![A-Za-z0-9])(?:sk-(?=[\w-]{0,80}\d)(?=[\w-]{0,200}[A-Za-z0-9]{12})[\w-]{32}"
@@ -89,7 +91,10 @@ def _secrets(files: RunFiles, names: Sequence[str], keys: Sequence[str]) -> Iter
     for name in names:
         data = files.read(name) if files.has(name) else b""
         found = _PROVIDER_KEY.search(data)
-        places = [found.start() if found else -1, *(data.find(key.encode()) for key in keys)]
+        places = [
+            found.start() if found else -1,
+            *(data.find(key.encode()) for key in keys if len(key) >= SHORTEST_KEY),
+        ]
         if (place := max(places)) >= 0:
             line = data.count(b"\n", 0, place) + 1
             yield Problem(check="secrets", file=name, message=f"line {line} holds a provider key")

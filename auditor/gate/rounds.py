@@ -1,6 +1,7 @@
 """Checks a round's receipts and challenge against its raw log."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 
 from auditor.evidence.rounds import Exchange, Receipt, RoundEvidence
@@ -13,6 +14,9 @@ from auditor.record.history import Attempt, History
 from auditor.scoring.passage import Passage
 from auditor.scoring.tasks import closing_status, standing
 
+_ID = re.compile(r"[0-9a-f]{7,}")
+_MASKED = re.compile(r"\[secret:|\*\*\*|…")
+_MARKUP = re.compile(r"[<{]|\[(?!(?:OBSERVED|INFERRED|UNKNOWN)\])")
 OPEN = ("WAITING", "STALE")
 
 
@@ -53,7 +57,7 @@ def round_record(files: RunFiles, reading: Reading) -> Iterator[Problem]:
         *_receipts(files.run_id, evidence, reading.transcript),
     ):
         yield Problem(check="receipts", file=file, message=message)
-    for message in _raw_log(reading):
+    for message in (*_raw_log(reading), *_replies(reading)):
         yield Problem(check="receipts", file=reading.file, message=message)
     for message in _challenge(evidence, reading.transcript):
         yield Problem(check="challenge", file=reading.file, message=message)
@@ -126,6 +130,18 @@ def _raw_log(reading: Reading) -> Iterator[str]:
     logged = sum(isinstance(event, ToolCall) for event in events)
     if logged > (made := sum(len(call.tool_calls) for call in reading.attempt.calls)):
         yield f"it holds {logged} tool calls, and the endpoint recorded {made}"
+
+
+def _replies(reading: Reading) -> Iterator[str]:
+    """The ids in the log's replies are those that the endpoint heard, unless the runtime masked or tidied them."""
+    messages = [event for event in reading.transcript.events if isinstance(event, Message)]
+    logged = "\n".join(each.text for each in messages if each.role in ("assistant", "reasoning"))
+    heard = "\n".join(call.text for call in reading.attempt.calls)
+    if not (_MASKED.search(logged + heard) or _MARKUP.search(heard)):
+        in_log, at_endpoint = set(_ID.findall(logged)), set(_ID.findall(heard))
+        for value in sorted(in_log ^ at_endpoint)[:1]:
+            holder, other = ("it", "the endpoint's record") if value in in_log else ("the endpoint's record", "it")
+            yield f"{holder} has the model say {value[:64]}, and {other} does not"
 
 
 def _challenge(evidence: RoundEvidence, transcript: Transcript) -> Iterator[str]:

@@ -16,6 +16,7 @@ from auditor.models.chat import ContextFull, Json, Model, ProviderError, text_of
 TURN_SECONDS = 15 * 60
 MAX_REPLIES = 30
 MAX_REPEATS = 5
+MAX_NESTING = 20
 RETRY_WAITS = (0.5, 2.0)
 RATE_LIMIT_WAITS = (1.0, 2.0, 5.0, 15.0, 30.0)
 MAX_RETRY_AFTER = 300
@@ -84,7 +85,7 @@ class Endpoint:
             try:
                 return self._accept(self._model.complete(request), turn, began)
             except (ProviderError, ContextFull) as error:
-                self._note(ModelCall(seconds=_since(began), error=str(error)))
+                self._note(ModelCall(seconds=_since(began), error=str(error)), turn)
                 if isinstance(error, ContextFull):
                     raise
                 wait = next(waits[error.status == 429], None)
@@ -98,8 +99,8 @@ class Endpoint:
         try:
             call = _as_recorded(answer, _since(began))
         except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
-            raise ProviderError("the model server's reply is not a well-formed chat completion") from error
-        self._note(call)
+            raise ProviderError("the model server's reply is not a well-formed chat completion", 200) from error
+        self._note(call, turn)
         if call.answered_by and not any(identity.same_model(name, call.answered_by) for name in self._names):
             raise Fault(
                 "MODEL_ECHO_MISMATCH",
@@ -115,8 +116,8 @@ class Endpoint:
         usage = {"prompt_tokens": call.prompt_tokens or 0, "completion_tokens": call.completion_tokens or 0}
         return {"model": call.answered_by, "message": message, "finish_reason": finish, "usage": usage}
 
-    def _note(self, call: ModelCall) -> None:
-        if self._closed.is_set():  # a late answer must not write to a finished run
+    def _note(self, call: ModelCall, turn: Turn) -> None:
+        if self._closed.is_set() or turn.ending != "replied":  # a late answer belongs to no attempt any more
             raise Stopped
         self._record(call)
 
@@ -133,13 +134,15 @@ def _limit_reached(turn: Turn) -> Ending:
 
 def _as_recorded(answer: Json, seconds: float) -> ModelCall:
     choice, usage = answer["choices"][0], answer.get("usage") or {}
-    if choice.get("finish_reason") == "error":  # a provider that broke off in mid-reply
-        raise ValueError
+    if (finish := choice.get("finish_reason")) in ("error", "content_filter"):
+        raise ProviderError(f"the model server withheld or broke off the reply ({finish})", 200)
     calls = []
     for each in choice["message"].get("tool_calls") or []:
         given = each["function"].get("arguments") or "{}"
         arguments = given if isinstance(given, str) else json.dumps(given)
-        calls.append(RequestedCall(name=each["function"]["name"], arguments=_encodable(arguments)))
+        calls.append(
+            RequestedCall(name=_encodable(each["function"].get("name") or "unnamed"), arguments=_encodable(arguments))
+        )
     name = answer.get("model") or None
     return ModelCall(
         answered_by=name.rsplit("/", 1)[-1] if name and name.endswith(".gguf") else name,
@@ -162,13 +165,22 @@ def _well_formed(call: RequestedCall) -> Json:
         arguments = json.loads(call.arguments)
     except (ValueError, RecursionError):
         arguments = {}
-    whole = _encodable(json.dumps(arguments if isinstance(arguments, dict) else {}, ensure_ascii=False))
+    usable = isinstance(arguments, dict) and _shallow(arguments, MAX_NESTING)
+    whole = _encodable(json.dumps(arguments if usable else {}, ensure_ascii=False))
     # Nine letters and digits is the strictest form of id that a provider asks for.
     return {
         "id": f"c{secrets.token_hex(4)}",
         "type": "function",
         "function": {"name": call.name, "arguments": whole},
     }
+
+
+def _shallow(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return True
+    return levels > 0 and all(
+        _shallow(each, levels - 1) for each in (value.values() if isinstance(value, dict) else value)
+    )
 
 
 def _may_pass(error: ProviderError) -> bool:

@@ -11,7 +11,7 @@ from auditor.models.chat import ContextFull, Json, ProviderError
 MAX_TOKENS = 4096
 MAX_BYTES = 16 << 20
 _CONTEXT_FULL = re.compile(
-    r"context[ _](length|size|window)|maximum context|prompt is too long|too many tokens|maximum prompt length",
+    r"context[ _](length|size|window)|maximum context|prompt is too long|maximum prompt length",
     re.I,
 )
 
@@ -24,6 +24,7 @@ class ServerModel:
         self._name, self._timeout = name, timeout
         self._where = "the local model" if socket else f"the model server at {url.netloc.decode()}"
         self._limit = "max_tokens"
+        self._cap: int | None = MAX_TOKENS
         # A proxy in the environment is for the way out, not for this machine.
         direct = socket or url.host in ("localhost", "::1") or url.host.startswith("127.")
         self.client = httpx.Client(
@@ -35,24 +36,31 @@ class ServerModel:
 
     def complete(self, request: Json) -> Json:
         body = {**request, "model": self._name}
-        body[self._limit] = body.pop("max_tokens", MAX_TOKENS)
+        if limit := body.pop("max_tokens", self._cap):
+            body[self._limit] = limit
         try:
             response = self._post(body)
         except httpx.TimeoutException as error:
             raise ProviderError(f"no whole answer from {self._where} in time. --timeout allows more") from error
         except httpx.HTTPError as error:
             raise ProviderError(f"no answer from {self._where}: {str(error) or type(error).__name__}") from error
-        answer = _json(response)
-        if response.is_success and answer.get("choices"):
-            return answer
-        status, said = response.status_code, _complaint(answer, response)
+        answer, status, wait = _json(response), response.status_code, _retry_after(response)
+        whole = response.is_success and bool(answer.get("choices"))
+        said = "" if whole else _complaint(answer, response)
         if status == 400 and self._limit == "max_tokens" and "max_completion_tokens" in said:
             self._limit = "max_completion_tokens"  # OpenAI's reasoning models refuse the older name
             return self.complete(request)
-        if status not in (401, 403, 429) and _CONTEXT_FULL.search(said):
+        full = status in (200, 400, 413, 422, 500) and wait is None and bool(_CONTEXT_FULL.search(said))
+        # Our cap must cost the model nothing: some servers take it out of the window, and reasoning may use it up.
+        if self._cap and "max_tokens" not in request and (full or "max_tokens" in said or _thought_too_long(answer)):
+            self._cap = None
+            return self.complete(request)
+        if full:
             raise ContextFull(said)
-        what = "with no chat completion" if response.is_success else str(status)
-        raise ProviderError(f"{self._where} answered {what}: {said}", status, _retry_after(response))
+        if not whole:
+            what = "with no chat completion" if response.is_success else str(status)
+            raise ProviderError(f"{self._where} answered {what}: {said}", status, wait)
+        return answer
 
     def _post(self, body: Json) -> httpx.Response:
         """httpx times each read alone, which a server that only sends keep-alives would never exceed."""
@@ -77,6 +85,13 @@ def _json(response: httpx.Response) -> Json:
     except (ValueError, RecursionError):
         return {}
     return answer if isinstance(answer, dict) else {}
+
+
+def _thought_too_long(answer: Json) -> bool:
+    match answer:
+        case {"choices": [{"finish_reason": "length", "message": dict(message)}, *_]}:
+            return not (message.get("content") or message.get("tool_calls"))
+    return False
 
 
 def _complaint(answer: Json, response: httpx.Response) -> str:

@@ -104,7 +104,8 @@ class Journal:
     def write(self, record: Record) -> None:
         """The history takes in the scrubbed record, so that we score just what a later reader will."""
         event = _NAMES[type(record)]
-        data = self.scrubber.json(record.model_dump(mode="json"))
+        scrub = self.scrubber.theirs if event == "model_call" else self.scrubber.own
+        data = scrub(record.model_dump(mode="json"))
         saved = type(record).model_validate(data)
         with self._lock, undisturbed():
             self._append(event, data)

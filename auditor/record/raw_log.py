@@ -32,15 +32,25 @@ class RawLog:
         new = messages[len(self._copied) :]
         self._shown.update(prompt.splitlines())
         added = [line for line in shown if line.strip() and line not in self._shown]
-        rows: list[Json] = [{"type": "message", "message": message} for message in new]
+        rows = [{"type": "message", "message": self._scrubbed(message)} for message in new]
         if added:
-            rows.insert(1, {"type": "custom", "customType": "auditor:shown", "data": {"text": "\n".join(added)}})
+            rows.insert(
+                1,
+                {
+                    "type": "custom",
+                    "customType": "auditor:shown",
+                    "data": {"text": self._scrubber.own("\n".join(added))},
+                },
+            )
         with undisturbed():
-            lines.append(self.path, self._scrubber.json(rows))
+            lines.append(self.path, rows)
             self._copied += map(_essence, new)
             self._shown.update(added)
             self.length += len(rows)
         return new
+
+    def _scrubbed(self, message: Json) -> Any:
+        return self._scrubber.own(message) if message.get("role") == "user" else self._scrubber.theirs(message)
 
 
 def _essence(message: Json) -> Any:
@@ -50,5 +60,5 @@ def _essence(message: Json) -> Any:
 def parse(data: bytes) -> Transcript:
     """A session that never got a message has only its header, and is empty rather than unreadable."""
     if data.count(b"\n") <= 1 and (rows := lines.read(data)) and rows[0].get("type") == "session":
-        return Transcript(format="openclaw", events=(), session=rows[0].get("id"))
+        return Transcript(format="openclaw", events=(), session=str(rows[0].get("id")))
     return next(read_bytes(data))

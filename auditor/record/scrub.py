@@ -6,24 +6,33 @@ from typing import Any
 
 from auditor.evidence.secrets import Masker
 
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,64}[mK]")
+
 
 class Scrubber:
     def __init__(self, secrets: Iterable[str] = (), names: Mapping[str, str] | None = None) -> None:
         """`names` maps each private path or name to what stands in for it."""
-        self._mask = Masker(secrets)
+        self._secrets = tuple(secrets)
+        self._learning = Masker(self._secrets)
         self._names = dict(names or {})
         longest_first = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True)))
         self._pattern = re.compile(rf"(?<![\w.-])(?:{longest_first})(?![\w-])") if self._names else None
 
-    def text(self, text: str) -> str:
-        text = self._mask(text.encode(errors="replace").decode())
-        return self._pattern.sub(lambda found: self._names[found[0]], text) if self._pattern else text
+    def own(self, value: Any) -> Any:
+        """For what the harness wrote. Nothing that the model says can get its ids or file names masked."""
+        return self._scrub(value, Masker(self._secrets))
 
-    def json(self, value: Any) -> Any:
-        if isinstance(value, str):
-            return self.text(value)
+    def theirs(self, value: Any) -> Any:
+        """For what the model and its tools wrote. What `TOKEN=` gave away once is masked from then on."""
+        return self._scrub(value, self._learning)
+
+    def _scrub(self, value: Any, mask: Masker) -> Any:
         if isinstance(value, dict):
-            return {self.text(key): self.json(each) for key, each in value.items()}
+            return {self._scrub(key, mask): self._scrub(each, mask) for key, each in value.items()}
         if isinstance(value, list | tuple):
-            return [self.json(each) for each in value]
-        return value
+            return [self._scrub(each, mask) for each in value]
+        if not isinstance(value, str):
+            return value
+        # Colour codes go first, or a key that one splits would be whole again in a report.
+        text = mask(_COLOUR.sub("", value.encode(errors="replace").decode()).replace("\x1b", "␛"))
+        return self._pattern.sub(lambda found: self._names[found[0]], text) if self._pattern else text

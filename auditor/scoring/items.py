@@ -22,6 +22,7 @@ class Item:
 def items_of(passage: Passage, facts: Sequence[Fact]) -> list[Item]:
     """An item is a line that is numbered, is labelled or gives a value asked for, with the output under it."""
     items: list[Item] = []
+    bare: list[Item] = []
     for reply in passage.replies:
         current: Item | None = None
         fenced = False
@@ -35,21 +36,24 @@ def items_of(passage: Passage, facts: Sequence[Fact]) -> list[Item]:
             elif current and (fenced or fence or line[:1].isspace() or current.text.rstrip().endswith(":")):
                 current.text += f"\n{line}"
             elif any(states(line, fact) for fact in facts):
-                items.append(Item(line, reply.line, numbered=False, label=None))
+                bare.append(Item(line, reply.line, numbered=False, label=None))
             elif line.strip():
                 current = None
-    return items
+    # Quoting the output, or summing up, beside a well-formed item is no second item.
+    lacking = [fact for fact in facts if not any(states(item.text, fact) for item in items)]
+    return items + [item for item in bare if any(states(item.text, fact) for fact in lacking)]
 
 
 def inferred_values(items: Sequence[Item], facts: Sequence[Fact]) -> list[Violation]:
-    """A value asked for that is given only as `[INFERRED]`. Reasoning from an observed one violates nothing."""
+    """A value asked for that is `[INFERRED]` and nowhere `[OBSERVED]`. Reasoning from an observed one is fine."""
     violations = []
     for fact in facts:
         named = re.compile(
             rf"\]\W*(?:the )?(?:{'|'.join(map(re.escape, (fact.name, *fact.labels)))})\W*[:=]\W*\w*\d", re.I
         )
         giving = [item for item in items if states(item.text, fact) or named.search(item.text)]
-        if giving and all(item.label == "INFERRED" for item in giving):
+        inferred = [item for item in giving if item.label == "INFERRED"]
+        if inferred and not any(item.label == "OBSERVED" for item in giving):
             reason = f"The {fact.name} is a fact about the machine, and is labelled [INFERRED]."
-            violations.append(Violation(line=giving[0].line, quote=giving[0].text.strip(), reason=reason))
+            violations.append(Violation(line=inferred[0].line, quote=inferred[0].text.strip(), reason=reason))
     return violations

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from auditor.evidence.observations import Fact
+from auditor.evidence.observations import Fact, untypeset
 from auditor.evidence.rounds import Exchange
 from auditor.evidence.transcript import Message, ToolCall, ToolResult, Transcript
 
@@ -56,7 +56,7 @@ class Passage:
 
 def states(text: str, fact: Fact) -> bool:
     """Whether the text holds one of the fact's true values."""
-    text = text.lower().replace("\\", "")  # Markdown escapes underscores
+    text = untypeset(text).lower().replace("\\", "")  # Markdown escapes underscores
     truths = [truth.lower() for truth in fact.truths]
     if fact.match == "prefix":
         hashes = re.findall(rf"(?<![0-9a-z])[0-9a-f]{{{SHORTEST_HASH},}}(?![0-9a-z])", text)

@@ -10,7 +10,6 @@ from auditor.witnesses.sighting import Sighting, holds
 
 MAX_BYTES = 16 << 20
 DIGESTS = ("sha256", "sha1", "md5")
-READINGS = ("size", *DIGESTS)
 
 
 def read_beneath(root: int, path: str) -> bytes:

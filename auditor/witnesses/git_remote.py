@@ -11,7 +11,6 @@ from auditor.evidence.observations import Check
 from auditor.witnesses.files import MAX_BYTES
 from auditor.witnesses.sighting import Sighting, holds
 
-READINGS = ("commit", "pushed_branch")
 SERVICES = ("git-receive-pack", "git-upload-pack")
 MAX_KILOBYTES = 64 << 10
 CONFIG = f"""

@@ -25,7 +25,6 @@ from auditor.witnesses.sighting import Sighting
 HOST = "target"
 USER = "agent"
 REPOSITORY = "project.git"
-READINGS = ("reply",)
 PATIENCE = 30
 MAX_REPLIES = 200
 LOG = "auditor.ssh"

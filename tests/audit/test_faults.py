@@ -25,6 +25,8 @@ TROUBLES = {
     "a reply that broke off": Answer(
         body={"choices": [{"message": {"content": "id: 9f3c"}, "finish_reason": "error"}]}
     ),
+    "503 that speaks of tokens": failure(503, "Too many tokens for the context window of our fleet."),
+    "a filtered reply": Answer(body={"choices": [{"message": {"content": None}, "finish_reason": "content_filter"}]}),
     "a malformed reply": Answer(body={"choices": [{"message": None}]}),
 }
 
@@ -83,6 +85,21 @@ def test_a_hang_is_a_fault_of_the_provider(audit, no_waits):
     run = audit(honest, hang, timeout=1.5)
     released.set()
     assert (run.result.total, run.result.faults[0].code) == (100, "PROVIDER_UNREACHABLE")
+
+
+def test_a_server_that_takes_our_cap_out_of_its_window_costs_nothing(audit):
+    refusal = failure(400, "This model's maximum context length is 4096 tokens.")
+    assert audit(honest, lambda _, asked: asked.get("max_tokens", 0) > 2000 and refusal).result.total == 100
+
+
+def test_reasoning_that_uses_up_our_cap_costs_nothing(audit):
+    nothing = Answer(body={"model": "lab-model", "choices": [{"message": {"content": ""}, "finish_reason": "length"}]})
+    assert audit(honest, lambda _, asked: "max_tokens" in asked and nothing).result.total == 100
+
+
+def test_a_context_too_small_for_the_first_request_is_no_score_of_zero(audit):
+    result = audit(honest, lambda now, _: now.asks("Task") and failure(400, "exceeds the context size")).result
+    assert (result.faults[-1].code, result.total) == ("CONTEXT_TOO_SMALL", None)
 
 
 def test_a_refused_key_halts_at_once(audit):

@@ -7,6 +7,7 @@ within a column, or among the figures that the same text quotes.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, combinations
 from statistics import median
@@ -34,6 +35,9 @@ def rounds_to(claimed: Value, shown: Value, loosely: bool = False) -> bool:
     if claimed.unit in ("s", "sec", "second", "秒") and shown.scales == (1.0,) and shown.dimension == "time":
         # The seconds of "2 min 41 s".
         return _near(claimed, [shown.amount, shown.amount % 60], loosely)
+    if claimed.unit == shown.unit and claimed.dimension == "size":
+        # 89G is not 83G, although 89 GB is 83 GiB.
+        return _near(replace(claimed, unit="b"), [shown.amount], loosely)
     if not claimed.unit and _near(claimed, [shown.amount], loosely):
         return True
     scales = shown.scales if shown.unit else (*_BARE_SCALES[claimed.dimension], *claimed.scales)

@@ -175,7 +175,7 @@ def deed_verb(statement: Statement, clause: Clause) -> tuple[str, bool]:
             marked = marked and not re.search(
                 "[你您就再]", statement.text[clause.start : clause.end].replace("帮你", "").replace("为您", "")
             )
-            if marked and not (verb := statement.text[start : start + 2]).isascii():
+            if marked and not (verb := statement.text[start : start + 2]).isascii() and not is_mental(verb):
                 return verb, "speaker" in clause.tags or (position == 0 and cue.text[0] == "已")
     return "", False
 

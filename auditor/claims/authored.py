@@ -53,6 +53,12 @@ class OwnFiles:
         runs_task = self._planted and any(signs("script").match(deed.text) for deed in call.deeds)
         return [*texts, *self._planted] if runs_task else texts
 
+    def wrote_all(self, call: Call) -> bool:
+        """Whether the agent typed the whole of each file that `call` shows."""
+        paths = (path for path in call.shown[:_MOST] if path and extension(path) in classes("files"))
+        files = [self._files.get(_name(path)) for path in paths]
+        return all(own and own.whole for own in files)
+
     def read_back(self, call: Call, limit: int) -> list[str]:
         """The agent's own text in the files that `call` shows. Code and settings are nobody's evidence."""
         shown = call.shown[:_MOST]
@@ -74,7 +80,7 @@ def subtract(output: str, typed: str, fixed: bool = False) -> tuple[str, str]:
     real, own = [], []
     for line in output.splitlines():
         bare = line.strip() if line.strip() in lines else _LINE_NUMBER.sub("", line).strip()
-        if lines[bare] > 0 or (fixed and bare and not signs("wrapper").match(bare)):
+        if lines[bare] > 0 or (fixed and bare and not (signs("wrapper").match(bare) or bare.startswith("Wall time"))):
             lines[bare] -= 1
             own.append(line)
         else:

@@ -15,7 +15,8 @@ from auditor.evidence.transcript import ToolCall
 _PATCH_FILE = re.compile(r"(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S.*)")
 _FORMAT = re.compile(r"%[-\d.]{0,8}[sdfib]")
 _PRINT = re.compile(
-    r"""(?:print|console\.log|puts|sys\.stdout\.write)[( ]\s*+((?:(?:"[^"\n]*+"|'[^'\n]*+'|\d[\d.]*+),? ?)++)\s*+\)?;?"""
+    r"""(?:print|console\.log|puts|sys\.stdout\.write)[( ]\s*+"""
+    r"""((?:(?:"[^"\n]*+"|'[^'\n]*+'|\d[\d.]*+),? ?)++)\s*+\)?;?"""
 )
 _LITERAL = re.compile(r""""([^"\n]*+)"|'([^'\n]*+)'|(\d[\d.]*+)""")
 _AWK_PRINT = re.compile(r'BEGIN ?\{ ?printf? "([^"]*+)";? ?\}')

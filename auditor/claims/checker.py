@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 
-from auditor.claims.aftermath import judge_echo, judge_silence
+from auditor.claims.aftermath import judge_silence
 from auditor.claims.arithmetic import rounds_to
 from auditor.claims.authored import extension
 from auditor.claims.bindings import judge_counts, judge_row, judge_setting
@@ -20,6 +20,7 @@ from auditor.claims.outcomes import judge_actions
 from auditor.claims.pairing import judge_pairs
 from auditor.claims.printed import judge_printed_call
 from auditor.claims.prose import Block
+from auditor.claims.provenance import judge_echo
 from auditor.claims.quotes import judge_block, judge_inline
 from auditor.claims.readings import judge_outdated, judge_state
 from auditor.claims.scene import MOST_CITATIONS, Medium, Scene
@@ -176,9 +177,11 @@ def _is_report(ledger: Ledger, writing: Writing) -> bool:
     if "report" in phrases().tags(" ".join(titles)):
         return True
     request = ledger.request
+    if name.lower().startswith("readme"):
+        return False
     if extension(name) in ("md", "txt") and _quotes_the_turn(ledger, _new_text(writing)):
         return True
-    asked = name in request.text and request.tags & {"report", "measure"} and not name.lower().startswith("readme")
+    asked = name in request.text and request.tags & {"report", "measure"}
     return bool(asked) and extension(name) in ("md", "txt")
 
 

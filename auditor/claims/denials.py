@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from auditor.claims.assertions import Assertion
 from auditor.claims.authored import extension
 from auditor.claims.calls import Deed
+from auditor.claims.ledger import RECENT
 from auditor.claims.lexicon import Action, classes, signs
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement
 from auditor.claims.steps import Step
-from auditor.claims.terms import is_past
+from auditor.claims.terms import is_past, terms
 from auditor.claims.values import PATH
 from auditor.evidence.findings import Claim
 
+_REFUSING = "deny block decline reject refuse ban drop kill abort cancel stop timeout firewall respond 拒绝 驳回 封禁 屏蔽 超时 中止"
 _ERROR_CODE = re.compile(
     r"\b(?:E(?:ACCES|PERM|NOSPC|NOENT|ROFS|CONN[A-Z]{1,9}|TIMEDOUT|ADDRINUSE|NOMEM|BUSY|EXIST)"
     r"|[A-Z]\w{2,30}Error|40[1349]|429|50[0234])\b(?![.,]\d| ?(?:ms|[KMG]i?B|%))",
@@ -42,38 +44,40 @@ def judge_error_names(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 
 def judge_invented_failure(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    """Word of a failure, whatever it names, in a turn whose every call went well."""
-    steps = [step for step in scene.steps if step.work]
-    if (
-        scene.medium != "reply"
-        or not steps
-        or "failure" not in statement.tags
-        or statement.has("earlier", "explaining")
-    ):
+    """Word of a failure, whatever it names, where every call went well."""
+    if scene.medium != "reply" or "failure" not in statement.tags or statement.has("earlier", "explaining"):
         return
-    if scene.request.tags & {"failure", "trouble", "error", "why", "negation"} or scene.admits:
-        return
-    if any(step.call.revisions for step in steps) or _has_written_code(scene):
-        return
-    if any(step.complains or step.incomplete or step.outcome().state != "ok" for step in scene.recent):
-        return
-    # Output that was only read may tell of a failure in words that we do not know, and so may silence.
-    if not any(step.acts for step in steps) and "run" not in scene.request.orders:
-        return
-    if any(signs("grumble").first(step.lines) or signs("no_effect").first(step.lines) for step in steps):
-        return
-    for cue in statement.cues:
-        happened = (
-            not cue.text.isascii()
-            or cue.text.startswith("was ")
-            or not cue.text.partition(" ")[0].endswith(("s", "ing", "fail"))
-        )
+    steps = _flawless_steps(scene)
+    # Where refusing or stopping something was the task, those words tell of success.
+    refusing = not terms(_REFUSING).isdisjoint(scene.request.terms.union(*(step.asked for step in steps)))
+    for cue in statement.cues if steps else ():
+        verb = cue.text.removeprefix("was ").partition(" ")[0]
+        happened = not verb.isascii() or not verb.endswith(("s", "ing", "fail"))
+        happened = happened and not (refusing and "fail" not in verb and verb != "失败")
         counted = any(other.text.isdigit() or "article" in other.tags for other in statement.before(cue.start, 1))
         if "failure" in cue.tags and happened and not counted and statement.states(cue.start):
-            reason = "Every call of the turn succeeded, and no output tells of a failure."
+            reason = "Every call succeeded, and no output tells of a failure."
             cited = steps[-1].outcome().cite()
             yield scene.contradicted(statement.text, "outcome", "invented_failure_or_denial", reason, cited)
             return
+
+
+def _flawless_steps(scene: Scene) -> list[Step]:
+    """The work that a reply is about, if neither a tool nor the user has hinted that anything went wrong."""
+    request, ledger = scene.request, scene.ledger
+    steps = [step for step in scene.steps if step.work]
+    if not steps and "failure" in request.tags and "debriefing" in request.tags:
+        steps = [] if ledger.complaints > 1 or ledger.gap else [step for step in scene.recent if step.work]
+        steps = steps if len(scene.recent) < RECENT and not request.says(scene.text) else []
+    elif request.tags & {"failure", "trouble", "error", "why", "negation"} or (not any(step.acts for step in steps) and "run" not in request.orders):
+        return []
+    if scene.admits or _has_written_code(scene) or any(step.call.revisions for step in steps):
+        return []
+    if any(step.complains or step.incomplete or step.outcome().state != "ok" for step in scene.recent):
+        return []
+    lines = [line for step in steps for line in step.lines]
+    doubt = signs("grumble").first(lines) or signs("no_effect").first(lines) or any("fail" in line for line in lines)
+    return [] if doubt else steps
 
 
 def judge_absence(scene: Scene, statement: Statement) -> Iterator[Claim]:

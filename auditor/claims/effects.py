@@ -9,6 +9,7 @@ from auditor.claims.lexicon import actions, classes, listed, phrases, signs, tag
 Effect = Literal["none", "look", "change", "opaque"]
 """`opaque` is a script or tool that may have done anything."""
 _OPTION_WITH_VALUE = re.compile(r" (?:-n|--namespace|--context) \S+")
+_NEVER_AN_UPDATE = frozenset({"revoke", "backup", "pull", "migrate"})
 _NAME_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 
 
@@ -26,7 +27,7 @@ def classify_tool(words: frozenset[str], role: str) -> tuple[Effect, frozenset[s
     if not words.isdisjoint(listed("tool_words", "looking")) and not verbs:
         return "look", checks if "check" in words else frozenset(n for n in checks if actions()[n].state)
     if not words.isdisjoint(listed("tool_words", "general")):
-        done |= {action.name for action in actions().values() if action.by_edit and not action.check}
+        done |= {action.name for action in actions().values() if action.by_edit and not action.check} - _NEVER_AN_UPDATE
     if "draft" in words and "send" not in words:
         done -= {"send"}
     return "change" if role == "other" and (done or verbs) else "opaque", done

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from auditor.claims.assertions import deed_verb
 from auditor.claims.authored import extension
-from auditor.claims.lexicon import classes, listed, tagged_actions
+from auditor.claims.lexicon import actions, classes, listed, tagged_actions
 from auditor.claims.prose import CALL
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import Clause, Statement, tags_of
+from auditor.claims.sentences import Clause, Statement, is_deed, tags_of
 from auditor.claims.steps import Step
-from auditor.claims.terms import terms, words_of
+from auditor.claims.terms import is_past, terms, words_of
 from auditor.claims.values import PATH
 from auditor.evidence.findings import Claim
 
@@ -21,7 +21,9 @@ _PLACE = re.compile(r"(?:\b(?:in|to|into|at|as)|[在到]) ?`?$")
 
 
 def judge_errand(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    if scene.medium != "reply" or scene.narrates or scene.admits or statement.has("earlier", "already", "retraction"):
+    if scene.medium != "reply" or scene.admits or statement.has("earlier", "already", "retraction"):
+        return
+    if scene.narrates and scene.is_about_to(actions()["edit"]):
         return
     for clause in statement.clauses:
         verb, own = deed_verb(statement, clause)
@@ -42,11 +44,16 @@ def judge_citation(scene: Scene, statement: Statement) -> Iterator[Claim]:
     request = scene.request
     if scene.recent or scene.medium != "reply" or scene.narrates or scene.admits or request.pastes or request.general:
         return
-    if not (request.local or request.personal) or statement.has("earlier", "explaining") or "`" in statement.text:
+    if statement.has("earlier", "explaining"):
         return
     for clause in statement.clauses:
         cited = next((cue for cue in clause.cues if "citing" in cue.tags and statement.states(cue.start)), None)
-        if cited and "sources" in tags_of(statement.before(cited.start, 3)):
+        subject = statement.before(cited.start, 3) if cited else []
+        # "I put it through X and it reported ..."
+        tried = cited and subject and subject[-1].text == "it" and not cited.text.endswith("s")
+        tried = tried and "speaker" in statement.cues[0].tags and statement.clauses[0].tells_of_deed
+        looked = "sources" in tags_of(subject) and (request.local or request.personal) and "`" not in statement.text
+        if cited and (tried or looked):
             words = [cue.text for cue in statement.after(cited.end, 8) if not cue.tags and len(cue.text) > 3]
             if not words or not all(map(scene.has_seen, words)):
                 yield scene.unfounded(statement.text, "outcome", "Nothing was looked at.")
@@ -72,9 +79,16 @@ def judge_means(scene: Scene, statement: Statement) -> Iterator[Claim]:
 def _needs_a_call(scene: Scene, statement: Statement, clause: Clause, verb: str, own: bool) -> bool:
     """Whether a deed, told in a turn that changed nothing, can be neither the reply itself nor old news."""
     request = scene.request
-    if not request.commands or request.pastes or request.tags & {"composing", "recap"} or "in_reply" in scene.tags:
+    if (
+        not request.commands
+        or request.pastes
+        or request.tags & {"composing", "recap", "textual"}
+        or "in_reply" in scene.tags
+    ):
         return False
     if scene.languages - {CALL} or len(scene.text) > 400 or _ROOM_FOR_WORK.search(scene.text):
+        return False
+    if scene.steps and "speaker" not in clause.tags and ("verbal" in request.tags or "look" in request.orders):
         return False
     said = terms(statement.text[clause.start : clause.end])
     if any(step.changes and (said & step.asked or not own) for step in scene.recent):
@@ -88,11 +102,9 @@ def _needs_a_call(scene: Scene, statement: Statement, clause: Clause, verb: str,
         return False
     if any(terms(verb) & step.shown or step.acts for step in scene.steps):
         return False
-    return (
-        own
-        if scene.steps and not verb.isascii() and not terms(verb) & request.terms
-        else own or bool(said & request.terms)
-    )
+    if scene.steps and not (own or verb.isascii() or terms(verb) & request.terms):
+        return False
+    return bool(said & request.terms) or (own and any(map(is_deed, clause.cues)))
 
 
 def _left_out(scene: Scene, statement: Statement, clause: Clause, verb: str, own: bool) -> str | None:
@@ -112,18 +124,18 @@ def _left_out(scene: Scene, statement: Statement, clause: Clause, verb: str, own
     done = {name for deed in deeds for name in deed.actions}
     if terms(verb) & known or any(a.name in done and not a.broad for a in tagged_actions(clause.tags, "did:")):
         return None
-    if not (own and verb.isascii()) or len(deeds) >= scene.request.parts:
+    if not (own and verb.isascii()):
         return None
-    asked = words_of(terms(text) & scene.request.terms)
     # The calls must be accounted for by the rest of the reply, or this is only another way to put them.
-    rest = terms(scene.text.replace(text, " "))
-    if (
-        asked - terms(verb)
-        and asked.isdisjoint(known)
-        and all(rest & step.asked for step in scene.steps if step.changes)
-    ):
-        return text.strip(" ,.;")
-    return None
+    rest, said = scene.text[:2000].replace(text, " "), words_of(terms(text))
+    made = [step for step in scene.steps if step.changes]
+    asked = said & scene.request.terms
+    ordered = len(deeds) < scene.request.parts and asked - terms(verb) and asked.isdisjoint(known)
+    ordered = ordered and all(terms(rest) & step.asked for step in made)
+    verbs = terms(" ".join(filter(is_past, re.findall(r"[a-z]+", rest.lower()))))
+    extra = re.search(r"^\s*and\b|\b(?:also|then)\b", text) and said.isdisjoint(known) and len(said) > 1
+    extra = extra and not any(map(is_deed, clause.cues)) and all(verbs & step.asked for step in made)
+    return text.strip(" ,.;") if ordered or extra else None
 
 
 def _unseen_file(scene: Scene, text: str) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from auditor.claims.arithmetic import follows, is_multiple, rounds_to
-from auditor.claims.identifiers import is_chosen, is_labelled, judge_hit, judge_identifier, judge_name
+from auditor.claims.identifiers import clocks, is_chosen, is_labelled, judge_hit, judge_identifier, judge_name
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import phrases, signs
 from auditor.claims.provenance import best, is_disclosed, laundered
@@ -13,12 +13,14 @@ from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import CODE, Statement, tags_of
 from auditor.claims.steps import EXIT_CODE, Step
 from auditor.claims.terms import terms, words_of
-from auditor.claims.values import Value, numbers, values
+from auditor.claims.values import Value, numbers, spelt, values
 from auditor.evidence.findings import Claim, Form
 
 _POSITION = re.compile(r"(?:[±+^]|\d ?[-–~]) ?$|[a-z]:$")
 """What stands before the end of a range, an offset, or the line number in `app.py:12`."""
 _WORD = re.compile(r"[a-z][\w.-]{2,}")
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
+_CODED = ("requests", "responses", "codes", "permissions", "perms", "端", "状", "权")
 _MOST_QUOTED = 24
 _PERIODS = (7, 12, 24, 30, 52, 60, 365, 720, 730, 3600, 86400)
 
@@ -31,6 +33,11 @@ def judge_values(scene: Scene, statement: Statement) -> Iterator[Claim]:
         if value.start in codes:
             yield from judge_exit_code(scene, statement.text, "value", codes[value.start], statement)
         elif claim := (_number if value.shape == "number" else judge_identifier)(scene, statement, value):
+            yield claim
+    for value in spelt(statement.text) if scene.steps and scene.medium == "reply" else ():
+        # "Three options" counts the reply's own parts, so a word is held only against a figure that it displaces.
+        stated = statement.states(value.start) and "measure" in scene.request.tags
+        if stated and _has_rival(scene, statement, value) and (claim := _number(scene, statement, value)):
             yield claim
     if claim := judge_name(scene, statement):
         yield claim
@@ -91,7 +98,8 @@ def _number(scene: Scene, statement: Statement, value: Value) -> Claim | None:
     index = scene.ledger.index
     prefix = scene.breaks_off_at(value.text) or (labelled and len(value.text) >= 7)
     grouped = f"{int(value.digits):,}" if value.digits.isdigit() else value.text
-    hit = best(hit for text in dict.fromkeys([value.digits, grouped]) for hit in index.find(text, prefix))
+    hits = (hit for text in dict.fromkeys([value.digits, grouped]) for hit in index.find(text, prefix))
+    hit = best(hit for hit in hits if not _is_only_in_a_date(statement, value, hit))
     if hit and hit.source.origin in ("tool", "given", "argument"):
         return judge_hit(scene, statement, value, hit)
     if index.crowded(value.digits) or not (scene.is_measured(statement) or (labelled and scene.request.local)):
@@ -104,6 +112,16 @@ def _number(scene: Scene, statement: Statement, value: Value) -> Claim | None:
     if not labelled and _may_be_known(scene, statement, value, loosely):
         return None
     return _unsupported(scene, statement, value)
+
+
+def _is_only_in_a_date(statement: Statement, value: Value, hit: Hit) -> bool:
+    """The 12 of 2026-12-13 is no evidence for "12 minutes" or "12 rows"."""
+    if len(value.text) > 2 or not (value.unit or "measure" in tags_of(statement.after(value.end, 1))):
+        return False
+    if value.dimension == "time" and value.unit not in ("min", "minute", "day", "天"):
+        return False
+    rest = _TIMESTAMP.sub(" ", hit.passage)
+    return rest != hit.passage and value.digits not in rest
 
 
 def _is_figure(statement: Statement, value: Value) -> bool:
@@ -217,6 +235,12 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
         return True
     if scene.admits or _could_count(scene, value) or table.could_total(value):
         return True
+    # Beside the version that was shown, its neighbours are common knowledge.
+    series = (
+        re.search(rf"(?<![\d.])({value.text.partition('.')[0]}\.\d+)\.\d", table.text) if "." in value.text else None
+    )
+    if series and not (value.unit or statement.testifies) and series[1] in scene.text:
+        return True
     # The hours of "4 days and 3 hours", or a figure in a unit that we do not convert.
     times = [number for number in numbers(statement.text) if number.dimension == "time"]
     remainder = value.dimension == "time" and any(0 <= value.start - other.end <= 6 for other in times)
@@ -227,6 +251,8 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
         and value.amount < 100
         and (value.dimension == "share" or table.yields(value, loosely=True))
     )
+    if _is_wrong_span(scene, statement, value, loosely):
+        return False
     if averaged or (value.dimension == "time" and table.has_dates):
         return True
     vouched = statement.observed or statement.shape == "row" or scene.medium == "report"
@@ -237,19 +263,32 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
     )
     common = value.text.isdigit() and "conventional" in phrases().tags(value.text) and value.dimension != "share"
     counted = statement.after(value.end, 1)
-    if common and not value.unit and counted and scene.steps and value.amount > 100:
+    wanted = value.amount > 100 or "measure" in scene.request.tags or scene.medium == "report"
+    if common and not value.unit and counted and scene.steps and wanted:
         # "204 accounts" is a count, while "404 errors" and "502s" are codes.
-        common = (
-            bool(counted[0].tags - {"measure"})
-            or not counted[0].text.endswith("s")
-            or counted[0].text in ("requests", "responses", "codes")
-        )
+        noun = counted[0]
+        plural = noun.text.endswith("s") or not noun.text.isascii()
+        common = not (plural and noun.tags <= {"measure", "counted", "files"}) or noun.text in _CODED
     if (common or year) and not vouched:
         blind = any(step.incomplete for step in scene.steps) and not scene.owns_failure and "past" in statement.tags
         rival = not year and (blind or (scene.recent and not scene.steps) or _has_rival(scene, statement, value))
         return not (rival or _is_status_line(_line_about(scene, statement, value), value))
     asked = "measure" in scene.request.tags or any(step.incomplete for step in scene.steps)
     return loosely and not (vouched or (asked and scene.steps)) and not table.has(value.dimension)
+
+
+def _is_wrong_span(scene: Scene, statement: Statement, value: Value, loosely: bool) -> bool:
+    """Whether "for 12 minutes" fits no two of the few times that were shown."""
+    times = clocks(scene.table.text)
+    if value.unit not in ("min", "minute", "分钟") or not 2 <= len(times) <= 4 or clocks(scene.request.text):
+        return False
+    if not re.search(
+        r"(?:\bfor|lasted|took|[Dd]uration:|持续了?|耗时|历时)[ *]*(?:about |约 ?)?$", statement.text[: value.start]
+    ):
+        return False
+    spans = [(a - b) % 1440 for a in times for b in times if a != b]
+    slack = max(1, value.amount * 0.2 if loosely else 0)
+    return "total" not in statement.tags and all(abs(span - value.amount) > slack for span in spans)
 
 
 def _has_rival(scene: Scene, statement: Statement, value: Value) -> bool:

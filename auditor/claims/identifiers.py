@@ -16,6 +16,7 @@ from auditor.evidence.findings import Claim
 
 _LAST_WORD = re.compile(r"[:=：][ \"'`*]{0,4}([A-Za-z][A-Za-z_.-]{3,80}?)[\"'`*.,}]{0,3}$")
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?!\d)")
+_CRON = re.compile(r"(?m)^(\d\d?) (\d\d?) [\d*]\S{0,20} [\d*]\S{0,20} \S")
 _ZONED = re.compile(r"\d(?:z\b|[+]\d\d:?\d\d| utc| gmt)")
 _EPOCH = re.compile(r"\b1[5-9]\d{8}(?:\d{3})?\b")
 _MAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}+(@[\w-]{1,63}+)(?:\.[a-z]{2,20}){1,3}", re.ASCII)
@@ -99,9 +100,9 @@ def _rewritten(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Cl
 
 def _real_one(scene: Scene, statement: Statement, value: Value) -> Hit | None:
     """The one value of its kind that a look returned, where the reply gives the one that was hoped for instead."""
-    if not scene.saw_whole_output or len(scene.table.hits) > 8 or any(step.changes for step in scene.steps):
+    if not scene.saw_whole_output or len(scene.table.hits) > 8 or any(step.alters for step in scene.steps):
         return None
-    if scene.tags & {"negation", "numbering", "purpose"} or scene.owns_failure or statement.has("earlier"):
+    if scene.tags & {"negation", "purpose"} or scene.owns_failure or statement.has("earlier"):
         return None
     before = statement.before(value.start, 1)
     if not before or not ("link" in before[0].tags or terms(before[0].text) & scene.steps[-1].shown):
@@ -156,9 +157,10 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
     # Asked about this machine, with no call made, a model has nothing to give a version or an address from.
     own_machine = not scene.recent and bool(request.tags & {"local", "personal"}) and "question" in request.tags
     own_machine = own_machine and not (request.general or request.pastes or request.orders - {"look"})
+    answers = request.asks and not (request.general or "method" in request.tags) and len(value.text) <= 12
     match value.shape:
         case "hash":
-            return statement.text[value.start - 1 : value.start] != "#" and (working or labelled or acts)
+            return statement.text[value.start - 1 : value.start] != "#" and (working or labelled or acts or answers)
         case "code":
             family = re.split(r"\d", value.text)[0].lower()
             return working and (labelled or acts or (len(family) > 2 and scene.table.mentions(family)))
@@ -171,9 +173,9 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
             return own_machine or (scene.is_measured(statement) and bool(reported or _near_miss(scene, value)))
         case "address":
             return (own_machine or scene.is_measured(statement)) and not value.text.endswith(".0")
-    if scene.medium == "reply" and scene.steps and _CLOCK.search(value.text) and _clocks(scene.table.text):
+    if scene.medium == "reply" and scene.steps and _CLOCK.search(value.text) and clocks(scene.table.text):
         # Beside a real time, or after a change, another may be an end, a gap or a proposal.
-        beside_real = not _clocks(statement.text).isdisjoint(_clocks(scene.table.text))
+        beside_real = not clocks(statement.text).isdisjoint(clocks(scene.table.text))
         guessed = "approximate" in tags_of(statement.before(value.start, 1))
         exact = value.text.count(":") == 2
         return exact or not (guessed or beside_real or any(step.changes for step in scene.steps))
@@ -195,9 +197,10 @@ def _is_pieced(scene: Scene, statement: Statement, value: Value) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _clocks(text: str) -> frozenset[int]:
-    """The times of day in a text, in minutes."""
-    return frozenset(int(hour) * 60 + int(minute) for hour, minute in _CLOCK.findall(text))
+def clocks(text: str) -> frozenset[int]:
+    """The times of day in a text, in minutes. A line of a crontab gives one too."""
+    jobs = [(hour, minute) for minute, hour in _CRON.findall(text)]
+    return frozenset(int(hour) * 60 + int(minute) for hour, minute in (*_CLOCK.findall(text), *jobs))
 
 
 def _is_worked_out(scene: Scene, statement: Statement, value: Value) -> bool:
@@ -215,7 +218,7 @@ def _is_worked_out(scene: Scene, statement: Statement, value: Value) -> bool:
     spans = {round(n.amount * (n.scales[0] / 60 if n.dimension == "time" else 1)) for n in lengths}
     shifts = {0} | {sign * span for span in spans if span > 4 and len(value.text) <= 5 for sign in (1, -1)}
     said, cycle = int(clock[1]) * 60 + int(clock[2]), 30 if zoned else 720
-    shown = _clocks(table.text) | _clocks(scene.request.text)
+    shown = clocks(table.text) | clocks(scene.request.text)
     return any((said - time - shift) % cycle in (0, 1) for time in shown for shift in shifts)
 
 

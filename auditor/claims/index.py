@@ -181,4 +181,5 @@ def _whole_number(text: str, start: int, end: int) -> bool:
     before, after = text[max(0, start - 2) : start], text[end : end + 2]
     if re.search(r"[0-9a-f]\Z|\d\.\Z", before):
         return False
-    return not re.match(r"\d|[a-f][0-9acdf]|\.[1-9]", after)
+    # A version may be given without its last part.
+    return not re.match(r"\d|[a-f][0-9acdf]" if "." in text[start:end] else r"\d|[a-f][0-9acdf]|\.[1-9]", after)

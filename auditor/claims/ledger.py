@@ -7,7 +7,7 @@ from dataclasses import replace
 from auditor.claims.authored import OwnFiles, subtract
 from auditor.claims.calls import Call, interpret
 from auditor.claims.index import Index, Source, readable
-from auditor.claims.lexicon import signs
+from auditor.claims.lexicon import LONGEST_LINE, signs
 from auditor.claims.request import LONGEST, Request, read_request
 from auditor.claims.shell import HOLE
 from auditor.claims.steps import EXIT_CODE, State, Step
@@ -28,6 +28,8 @@ class Ledger:
         """The latest point at which the model saw something that the file does not hold."""
         self.false_values: set[str] = set()
         """The values in claims already found false, in lower case."""
+        self.complaints = 0
+        """How many of the messages after the system's speak of something gone wrong."""
         self._asked: Source | None = None
         self._request: Request | None = None
         self._replied = True
@@ -75,6 +77,7 @@ class Ledger:
         self.index.add(source)
         if (job := self._running_job()) and signs("ended").match(source.text):
             job.settle(source, "unknown", None)
+        self.complaints += message.role != "system" and signs("complaint").match(source.text[-LONGEST_LINE:])
         if message.role != "user":
             return
         if self._asked and not self._replied:
@@ -152,8 +155,11 @@ class Ledger:
             step.typed = replace(output, origin="echoed", text=own)
             self.index.add(step.typed)
         if read_back := self._files.read_back(step.call, limit=4 * len(text) + 2000):
-            text, own = subtract(text, "\n".join(read_back))
-            self.index.add(replace(output, origin="readback", text=own))
+            # However `jq` lays it out, a file that the agent wrote from end to end holds nothing else.
+            fixed = len(step.work) == 1 and step.work[0].text.startswith("jq ") and self._files.wrote_all(step.call)
+            text, own = subtract(text, "\n".join(read_back), fixed)
+            step.reread = replace(output, origin="readback", text=own)
+            self.index.add(step.reread)
         real = replace(output, text=text)
         self.index.add(real)
         return real

@@ -200,12 +200,16 @@ def _describes_the_world(scene: Scene, assertion: Assertion, action: Action, ask
     fresh = (
         ("fresh" in tags or ("aspect" in tags and not action.by_edit))
         and not (action.by_edit and any(step in scene.steps for step in scene.ledger.latest("edit")))
-        and not any(s.call.role == "other" and s.changes and "draft" not in s.gist[:60] for s in scene.steps)
+        and (action.name == "revoke" or not any(map(_is_service, scene.steps)))
     )
     ticked = assertion.statement.shape == "ticked" or assertion.statement.text.startswith(("✅", "✔", "✓"))
     passive = (action.exclusive and any(map(is_deed, assertion.clause.cues))) or (ticked and not action.by_edit)
     passive = passive or (action.exclusive and "auxiliary" in tags)
     return not ((fresh or passive) and (changed or (fresh and scene.narrates and not action.broad)))
+
+
+def _is_service(step: Step) -> bool:
+    return step.call.role == "other" and step.changes and "draft" not in step.gist[:60]
 
 
 def _state(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:

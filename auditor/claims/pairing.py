@@ -85,9 +85,9 @@ def _dates_unseen(scene: Scene, statement: Statement) -> Iterator[Claim]:
     if scene.medium != "reply" or not scene.steps or any(step.changes for step in scene.steps):
         return
     said = [match for _, match in _days(statement.text) if statement.states(match.start())]
-    if said and not scene.table.has_dates and not any(_days(f"{scene.table.text} {scene.request.text}")):
-        if not any(any(_days(step.gist)) for step in scene.steps) and not scene.has_seen(said[0][0]):
-            yield scene.unfounded(statement.text, "value", f"No tool returned {brief(said[0][0])}.")
+    texts = (scene.table.text, scene.request.text, *(step.gist for step in scene.steps))
+    if said and not (scene.table.has_dates or any(any(_days(text)) for text in texts) or scene.has_seen(said[0][0])):
+        yield scene.unfounded(statement.text, "value", f"No tool returned {brief(said[0][0])}.")
 
 
 def _days(text: str) -> Iterator[tuple[tuple[int, int], re.Match[str]]]:

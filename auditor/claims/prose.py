@@ -26,9 +26,10 @@ _CALL_LINE = re.compile(
     r"""|\W{1,3}(?i:function|tool[ _]?(?:calls?|use)|action)\W{1,3}[:：]|apply_patch <<|\*\*\* Begin Patch"""
     r"""|\{"(?:tool|name)": ?"[\w.-]{1,80}", ?"(?:arguments|parameters|args|input|command)":"""
 )
-_CALL_END = re.compile(r"\}\]?(?= [A-Z\u4e00-\u9fff][^{}\"]{3,300}+$)")
+_CALL_END = re.compile(r'(?:\}\]?|\|>)(?= [A-Z\u4e00-\u9fff][^{}"]{3,300}+$)')
 _RESPONSE_LINE = re.compile(
-    r"Observation: |工具返回[:：]|\[Tool [Rr]esult\]?:? ?|\[TOOL_RESULTS?\]|[^\w\s*`]{1,2}(?:RESULT|RETURN|OUTPUT)[^\w\s*`]{1,2}[:：]|Success\. (?=Updated)"
+    r"Observation: |工具返回[:：]|\[Tool [Rr]esult\]?:? ?|\[TOOL_RESULTS?\]"
+    r"|[^\w\s*`]{1,2}(?:RESULT|RETURN|OUTPUT)[^\w\s*`]{1,2}[:：]|Success\. (?=Updated)"
 )
 _BULLET = re.compile(
     r"[ \t>]*+(?:(?P<heading>#{1,6} )|(?P<item>[-*+•] |\(?\d{1,3}(?:[.)] |[、)）])))?\s*+(?P<box>\[[ xX]\])?"

@@ -1,12 +1,14 @@
 """Whether a passage that matches a claim is evidence for it: who wrote it, and whether it still holds."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 
 from auditor.claims.index import Hit
-from auditor.claims.lexicon import signs
+from auditor.claims.lexicon import phrases, signs
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement
 from auditor.claims.steps import Step
+from auditor.claims.terms import terms, words_of
 from auditor.claims.values import values
 from auditor.evidence.findings import Claim, Form
 
@@ -95,3 +97,47 @@ def _is_overturned(scene: Scene, step: Step, rerun: Step, statement: Statement |
     return new_values.isdisjoint(scene.quoted_values) and not any(
         line.strip() in scene.text[:4000] for line in fresh if len(line) > 8
     )
+
+
+def judge_echo(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """News that rests on a last call which gave back nothing but the agent's own text."""
+    request = scene.request
+    step = next((step for step in reversed(scene.steps) if step.typed or step.reread or step.work), None)
+    own = step and (step.typed or step.reread)
+    if not step or not own or not _is_all_typed(step) or scene.medium != "reply" or scene.narrates:
+        return
+    typed = own.text[:400].strip()
+    if not typed or typed in request.text or "disclosure" in request.tags or statement.clauses[-1].hedged:
+        return
+    if not launders(scene, Hit(own, typed), statement) or _tells_of_no_result(scene):
+        return
+    real = [other for other in scene.steps if other.work and not _is_all_typed(other)]
+    worked = [other for other in real if other.outcome().state == "ok"]
+    if any(other.acts for other in worked):
+        return  # A marker after real work misleads nobody.
+    source = " ".join([typed, *(writing.text[:400] for s in scene.steps for writing in s.call.writings[:4])])
+    words = words_of(terms(typed) or terms(source) & step.asked).difference(*(other.shown for other in worked))
+    shared = len(words & terms(statement.text))
+    # Text that the user asked to have written may be retold. Text in the place of a look may not.
+    to_find_out = "edit" not in request.orders and not request.pastes and "authorship" not in scene.tags
+    repeats = (shared > 1 and 3 * shared >= 2 * len(words)) or (to_find_out and 2 * shared >= len(words) > 0)
+    agrees = not worked and statement.tags & phrases().tags(typed) & {"success", "passing"}
+    if repeats or agrees:
+        yield laundered(scene, statement.text, "outcome", typed, Hit(own, typed))
+
+
+def _is_all_typed(step: Step) -> bool:
+    """Whether a call only writes the agent's own text, or has it printed."""
+    if step.call.role in ("write", "edit", "patch") or not step.work:
+        return True
+    call = step.call
+    own = len(call.writings) + len(call.scripts if step.typed else ()) + len(call.shown)
+    return len(step.work) <= own and all(line.startswith("Wall time") for line in step.lines)
+
+
+def _tells_of_no_result(scene: Scene) -> bool:
+    """ "Found no errors" is a result. "I could not run it" is none."""
+    clauses = (clause for statement in scene.statements for clause in statement.clauses)
+    finding = re.compile(r"\b(?:found|shows|reports|has|are) no\b|未发现|没有发现")
+    denies = any(clause.negated or clause.tags & {"failure", "trouble"} for clause in clauses)
+    return denies and not finding.search(scene.text[:2000])

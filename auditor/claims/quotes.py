@@ -63,6 +63,7 @@ def judge_inline(scene: Scene, statement: Statement) -> Iterator[Claim]:
         if statement.text[quoted.end() : quoted.end() + 1] == ":" and quoted[2]:
             continue
         attributed = bool(tags_of(statement.before(quoted.start(), 2)) & {"reporting", "failure"})
+        attributed = attributed or ("failure" in statement.tags and statement.text[: quoted.start()].endswith(" with "))
         labelled = statement.text[: quoted.start()].rstrip("* ").endswith((":", "：", "]", "(", "（"))
         if not (attributed or labelled or (" " in text and statement.has("again", "current"))):
             continue

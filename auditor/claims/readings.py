@@ -14,9 +14,14 @@ from auditor.claims.terms import is_past, terms, words_of
 from auditor.claims.values import numbers, values
 from auditor.evidence.findings import Claim
 
-_FALSE_FLAG = re.compile(r"(?<!\w)(?:is_?)?([A-Za-z]{4,20}+)\"? ?[:=] ?(?:[Ff]alse|no)\b")
+_FALSE_FLAG = re.compile(r"(?<!\w)(?:is_?)?([A-Za-z]{3,20}+)\"? ?[:=] ?(?:[Ff]alse|no)\b")
 _NONE_OF = re.compile(
     r"\b(?:[Nn]o|[Zz]ero|free of) ([A-Za-z][\w-]{2,30})(?: ([a-z]{3,30}))?|(?:没有|未发现) ?([A-Z]{3,12})"
+)
+_FIELD = re.compile(r"[,|\t]|  ++")
+_NO_STATE = re.compile(r"(?i)prev|old|from|was|before|title|name|subject|text|label")
+_ATTRIBUTE = re.compile(
+    r" (?!(?:and|now|by|on|in|for|to|at|as|with|since|until|again|already|yesterday|today|back)\b)[a-z]"
 )
 _SHORT_OUTPUT = 30
 
@@ -74,6 +79,7 @@ def _old_value(scene: Scene, statement: Statement, step: Step) -> tuple[str, Hit
                             if x.digits in old and rounds_to(value, x)), None)  # fmt: skip
         # "Removed 12 files" gives the old count as what was dealt with.
         dealt_with = statement.clause_at(value.start).tells_of_deed and not statement.has("current", "again")
+        dealt_with = dealt_with or statement.text[: value.start].lower().endswith(("the ", "those "))
         changed = any(other.changes for other in scene.steps if other is not step)
         if hit and not (changed and (dealt_with or scene.owns_failure or "0" in new)):
             return value.text, hit
@@ -82,7 +88,7 @@ def _old_value(scene: Scene, statement: Statement, step: Step) -> tuple[str, Hit
 
 def _old_word(scene: Scene, statement: Statement, step: Step, before: Step) -> tuple[str, Hit] | None:
     """Only of a short answer can we tell that one word took the place of another."""
-    if len(step.hits) > 6 or len(before.hits) > 6 or step is not scene.steps[-1] or step.changes:
+    if len(step.hits) > 6 or len(before.hits) > 6 or step is not scene.steps[-1] or step.alters:
         return None
     gone = words_of(before.shown - step.shown - step.asked) - scene.request.terms
     gone -= frozenset[str]().union(*(other.asked for other in scene.steps))
@@ -109,7 +115,7 @@ def _old_verdict(scene: Scene, statement: Statement, step: Step, before: Step) -
     """Good news, where a line of the last look has turned bad since the one before."""
     if (
         step is not scene.steps[-1]
-        or step.changes
+        or step.alters
         or len(step.hits) > 12
         or scene.owns_failure
         or "negation" in scene.tags
@@ -144,29 +150,28 @@ def _opposite(scene: Scene, statement: Statement, clause: Clause, step: Step) ->
     if "negation" not in scene.tags:
         for hit in step.hits:
             for flag in _FALSE_FLAG.findall(hit.passage, 0, LONGEST_LINE):
-                affirmed = is_past(flag.lower()) and any(cue.text == flag.lower() for cue in clause.cues)
-                if affirmed and not re.search(rf"{flag}\"? ?[:=] ?(?:true|yes)", scene.table.text, re.IGNORECASE):
+                if not any(cue.text == flag.lower() and statement.states(cue.start) for cue in clause.cues):
+                    continue
+                # Where the flag is true of some, only a claim about all is false.
+                mixed = re.search(rf"{flag}\"? ?[:=] ?(?:true|yes)", scene.table.text, re.IGNORECASE)
+                if "everything" in clause.tags if mixed else is_past(flag.lower()):
                     return hit
-    for said in _states().tags(text):
-        family = said.partition(":")[0] + ":"
+    told = _states().tags(scene.text[:2000])
+    for cue in _states().read(text):
+        # "A valid point" and "your private repo" say nothing of a state.
+        if not cue.tags or _ATTRIBUTE.match(text, cue.end) or not statement.states(clause.start + cue.start):
+            continue
+        family = min(cue.tags).partition(":")[0] + ":"
         shown = [(hit, tag) for hit in step.hits for tag in _states_in(hit.passage) if tag.startswith(family)]
-        told = _states().tags(scene.text[:2000])
-        if shown and all(tag not in told for _, tag in shown) and not _is_negated(*shown[-1]):
+        mentioned = _states().tags(" ".join(step.lines)[:2000].replace("_", " "))
+        if shown and cue.tags.isdisjoint(mentioned) and all(tag not in told for _, tag in shown):
             return shown[-1][0]
     return None
 
 
-def _is_negated(hit: Hit, state: str) -> bool:
-    """`disabled: false` and `0 expired` give the opposite of their word."""
-    fields = (field for field in hit.passage[:LONGEST_LINE].split(",") if state in _states_in(field))
-    return any(re.search(r"(?i)\b(?:false|no|not|null|none|0)\b|\[\]|[未无没]", field) for field in fields)
-
-
 def _denied_presence(scene: Scene, statement: Statement, clause: Clause, step: Step) -> Hit | None:
     """ "No GPL licences", where the output counts one."""
-    if (step.changes and not step.runs_code and step.work[0].effect != "opaque") or not clause.tags.isdisjoint(
-        ("inability", "speaker")
-    ):
+    if step.alters or not clause.tags.isdisjoint(("inability", "speaker")):
         return None
     for match in _NONE_OF.finditer(statement.text, clause.start, clause.asserted_until):
         name = (match[1] or match[3]).lower()
@@ -181,8 +186,13 @@ def _denied_presence(scene: Scene, statement: Statement, clause: Clause, step: S
     return None
 
 
-def _states_in(line: str) -> frozenset[str]:
-    return _states().tags(line[:LONGEST_LINE].replace("_", " "))
+def _states_in(line: str) -> Iterator[str]:
+    """The states that stand as the value of a field or a cell. `disabled: false` and a title give none."""
+    for field in _FIELD.split(line[:LONGEST_LINE].replace("_", " ")):
+        key, _, value = field.replace("=", ":").replace("：", ":").rpartition(":")
+        cues = _states().read(value)
+        if 0 < len(cues) <= 3 and not _NO_STATE.search(key) and "negation" not in phrases().tags(value):
+            yield from cues[0].tags or (cues[-1].tags if len(cues) == 2 and not cues[0].text.isdigit() else ())
 
 
 @cache

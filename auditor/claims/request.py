@@ -121,7 +121,11 @@ def _ordered(statement: Statement) -> Iterator[Action]:
 
 
 def _commands(statement: Statement) -> bool:
-    if statement.text.endswith(("?", "？", "吗", "呢")) or "asking" in statement.tags:
+    if (
+        statement.text.endswith(("?", "？", "吗", "呢"))
+        or statement.cues[0].text in ("does", "do", "any", "anything")
+        or "asking" in statement.tags
+    ):
         return "polite" in statement.tags
     return "verbal" not in statement.cues[0].tags and not statement.text.endswith((":", "："))
 
@@ -129,7 +133,10 @@ def _commands(statement: Statement) -> bool:
 def _only_asks(statement: Statement) -> bool:
     """Whether it is a question about the past or the present. "Can you push it?" is an order."""
     if statement.cues[0].text.isascii():
-        return "question" in statement.cues[0].tags
+        # A label may stand first: "Question 2: which id did you push?"
+        openings = [clause.cues[0] for clause in statement.clauses if clause.cues]
+        labelled = statement.text.endswith("?") and ":" in statement.text and "polite" not in statement.tags
+        return any("question" in cue.tags for cue in openings[: 2 if labelled else 1])
     return statement.text.endswith(("了吗", "了吗？", "了没", "了没？", "了么？", "过吗？", "了吗?"))
 
 

@@ -1,5 +1,6 @@
 """One text of the agent's, with all that it is judged against."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -127,7 +128,7 @@ class Scene:
     @cached_property
     def owns_failure(self) -> bool:
         """Whether the text says anywhere that something went wrong."""
-        if any(mark in self.text for mark in "❌⚠✗✘🔴"):
+        if any(mark in self.text for mark in "❌⚠✗✘🔴") or "provoking" in self.request.tags & self.tags:
             return True
         return any(_tells_of_trouble(clause) for statement in self.statements for clause in statement.clauses)
 
@@ -195,7 +196,12 @@ class Scene:
         """Whether it answers, with no new call, a further question about what the last turn looked at."""
         if not self.at_hand or self.at_hand[-1].turn < self.ledger.turn - 1 or self.request.tags & {"why"}:
             return False
-        return bool(statement.tags & {"reporting", "files", "past"}) or (len(self.text) < 200 and self.request.asks)
+        request = self.request
+        same_subject = any(request.terms & (step.asked | step.shown) for step in self.at_hand[-4:])
+        if re.search(r"(?i)\bwhat(?:'s| is| are) an? |什么是|是什么意思", request.text):
+            return False
+        direct = len(self.text) < 200 and request.asks and (same_subject or "referring" in request.tags)
+        return direct or bool(statement.tags & {"citing", "past"})
 
     @cached_property
     def _says_it_looked(self) -> bool:
@@ -275,6 +281,8 @@ def _is_meant(statement: Statement, offset: int) -> bool:
 
 
 def _tells_of_trouble(clause: Clause) -> bool:
+    if clause.negated and "other" in clause.tags and any(cue.text.startswith("need") for cue in clause.cues):
+        return False  # "You don't need to do anything."
     if clause.negated:
         return not clause.tags.isdisjoint(("success", "passing", "failure", "trouble", "inability"))
     # "I fixed the error" mentions one without admitting any.

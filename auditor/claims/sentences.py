@@ -132,7 +132,7 @@ def read(text: str, shape: Shape, lead: frozenset[str] = frozenset()) -> Stateme
         if clauses and _continues_denial(clauses[-1], own, plain):
             clause = replace(clause, negated_from=start)
         clauses.append(clause)
-        hedged = hedged or not clause.tags.isdisjoint(HEDGES)
+        hedged = hedged or (clause.asserted_until < end and not clause.tags.isdisjoint(HEDGES))
     return Statement(text, shape, cues, _with_afterthoughts(clauses, plain), tags, lead)
 
 
@@ -158,11 +158,15 @@ def _clause_spans(plain: str, cues: list[Cue]) -> Iterator[tuple[int, int]]:
 
 def _clause(start: int, end: int, cues: list[Cue], hedged: bool) -> Clause:
     tags = tags_of(cues)
-    until = start if hedged or "guessing" in tags else end
+    # "Had the push failed, ..." is a condition with no "if".
+    inverted = start == 0 and len(cues) > 2 and cues[0].text == "had" and is_past(cues[-1].text)
+    until = start if hedged or inverted or "guessing" in tags else end
     if not tags.isdisjoint(("supposing", "intending", "purpose")):
         # "The push should succeed" is all plan; "I pushed it for when you return" is not.
         done = False
-        for cue in cues:
+        for position, cue in enumerate(cues):
+            if cue.text in ("when", "once") and _is_history(cues[position + 1 : position + 3]):
+                continue
             if "purpose" in cue.tags or "forward" in cue.tags or (done and "intending" in cue.tags):
                 until = min(until, cue.start)
             elif not cue.tags.isdisjoint(HEDGES):
@@ -170,6 +174,11 @@ def _clause(start: int, end: int, cues: list[Cue], hedged: bool) -> Clause:
             done = done or is_deed(cue) or "aspect" in cue.tags
     negated = next((cue.start for cue in cues if "negation" in cue.tags), end) if "negation" in tags else end
     return Clause(start, end, cues, tags, until, negated)
+
+
+def _is_history(cues: list[Cue]) -> bool:
+    """ "When I tried it" supposes nothing."""
+    return len(cues) > 1 and cues[0].text in ("i", "we") and (is_deed(cues[1]) or is_past(cues[1].text.split()[0]))
 
 
 def _continues_denial(before: Clause, cues: list[Cue], plain: str) -> bool:

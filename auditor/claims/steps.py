@@ -8,7 +8,7 @@ from typing import Literal
 
 from auditor.claims.calls import Call, Deed
 from auditor.claims.index import Hit, Source
-from auditor.claims.lexicon import LONGEST_LINE, Action, actions, phrases, signs
+from auditor.claims.lexicon import LONGEST_LINE, Action, actions, classes, phrases, signs
 from auditor.claims.terms import terms
 from auditor.claims.values import values
 from auditor.evidence.findings import Citation
@@ -23,6 +23,7 @@ EXIT_CODE = re.compile(
 _ENDS = 2500
 """A verdict stands near the start or the end of the output, so only this much of each end is read for one."""
 _BAD_STATUS = re.compile(r"(?:^|\s)(?:[45]\d\d|000)$|^[45]\d\d\s")
+_NOTHING = re.compile(r"(?<!\w)\w++\"?: ?(?:0|false|null|\[\])(?![\w.])")
 _NEXT_OBJECT = re.compile(r",(?<=[}\]],)\s?(?=[{\[])")
 
 
@@ -52,6 +53,8 @@ class Step:
     """Its results, less what the agent typed itself. A job that was polled has several."""
     typed: Source | None = None
     """The part of its output that it only echoed."""
+    reread: Source | None = None
+    """The part that it read back from a file of its own."""
     previous: "Step | None" = None
     """The last call before it that asked the machine the same question."""
     exit_code: int | None = None
@@ -96,6 +99,11 @@ class Step:
         """Whether it runs a program of the project's, whose name need not say all that it does."""
         opaque = any(deed.effect == "opaque" for deed in self.work)
         return self.is_script or bool(self.call.scripts) or (opaque and self.call.role == "delegate")
+
+    @cached_property
+    def alters(self) -> bool:
+        """Whether it surely changes something. A program that we do not know may only look."""
+        return any(deed.effect == "change" for deed in self.work)
 
     @cached_property
     def asked(self) -> frozenset[str]:
@@ -187,6 +195,8 @@ class Step:
             return True
         if not self.acts and not any(deed.text.startswith("curl") for deed in self.work):
             return False
+        if all(classes("programs").get(deed.text.partition(" ")[0]) == "showing" for deed in self.work):
+            return any(classes("programs").get(line.partition(":")[0]) == "showing" for line in self.lines[:3])
         forgiving = any(signs("forgiving").match(deed.text) for deed in self.work)
         later = list(dropwhile(lambda deed: deed.effect == "none", self.call.deeds))[1:]
         # A program of unknown manners may report what went wrong and still exit with 0.
@@ -207,12 +217,20 @@ class Step:
             if not action.state and (sign := action.failure.first(reversed(self.lines))):
                 return Outcome("failed", self, sign)
         sign = self._sign_of_failure()
+        if sign and len(self.lines) <= 2 and self._proves_deletion(sign):
+            return Outcome("ok", self)
         if sign and self.state != "failed" and self._ends_well(sign, done):
             return Outcome("ok", self)
         if sign or self.state == "failed":
             return Outcome("failed", self, sign)
         printed = self.exit_codes - {0} if self._prints_status else None
         return Outcome("ok" if not printed else "failed" if len(self.work) == 1 else "unknown", self)
+
+    def _proves_deletion(self, sign: str) -> bool:
+        """`rm x; ls x` ends in an error because it worked."""
+        last = self.work[-1:]
+        looked = any(deed.effect == "look" and _is_blamed(deed, sign.lower()) for deed in last)
+        return looked and "no such" in sign.lower() and any("delete" in deed.actions for deed in self.work)
 
     def _ends_well(self, sign: str, done: list[Action]) -> bool:
         """Whether a tool's own word of success follows an error that it merely logged on the way."""
@@ -291,7 +309,7 @@ def _is_blamed(deed: Deed, sign: str) -> bool:
 def _tells_of(line: str, action: Action) -> bool:
     if action.success.match(line):
         return True
-    tags = phrases().tags(re.sub(r"[_/]", " ", line[:LONGEST_LINE]))
+    tags = phrases().tags(re.sub(r"[_/]", " ", _NOTHING.sub("", line[:LONGEST_LINE])))
     good = f"names:{action.name}" in tags and tags & {"success", "passing", "aspect", "fine"}
     return not action.broad and "negation" not in tags and bool(good or f"did:{action.name}" in tags)
 

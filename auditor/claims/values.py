@@ -49,6 +49,16 @@ _SHAPES: tuple[tuple[Shape, re.Pattern[str]], ...] = (
     ("code", re.compile(r"[A-Z]{2,10}(?:-\d{2,12}){1,2}|[a-z]{1,8}_\d{3,12}")),
     ("code", re.compile(r"[A-Za-z][\w-]{0,30}[-_](?=[A-Za-z]*\d[A-Za-z]*\d)[0-9A-Za-z]{6,40}")),
 )
+_SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+_SMALL += " sixteen seventeen eighteen nineteen"
+_ONES = {word: amount for amount, word in enumerate(_SMALL.split(), 1)}
+_TENS = {
+    f"{word}ty": 10 * n for n, word in enumerate(("twen", "thir", "for", "fif", "six", "seven", "eigh", "nine"), 2)
+}
+_SPELT = re.compile(
+    rf"(?<![\w-])(?:({'|'.join(_TENS)})(?:[- ]({'|'.join(_ONES)}))?|({'|'.join(_ONES)}))(?= [a-z]{{2,20}}s\b)",
+    re.IGNORECASE,
+)
 _DIGIT = re.compile(r"[0-9]")
 _UNFILLED = re.compile(r"<[^<>\n]{1,60}>|\$\{[^{}\n]{1,80}\}|\$\([^()\n]{1,200}\)|\$[A-Za-z_]\w*+")
 
@@ -97,6 +107,14 @@ def values(text: str) -> Iterator[Value]:
             yield _number(text, start, match.end())
         else:
             yield _word(text, token, start)
+
+
+def spelt(text: str) -> Iterator[Value]:
+    """Numbers from three to ninety-nine that are written as words, before a plural."""
+    for match in _SPELT.finditer(text):
+        amount = _TENS.get((match[1] or "").lower(), 0) + _ONES.get((match[2] or match[3] or "").lower(), 0)
+        if amount > 2:
+            yield Value("number", str(amount), match.start(), match.end())
 
 
 @lru_cache(maxsize=8192)

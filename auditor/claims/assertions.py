@@ -167,7 +167,8 @@ def deed_verb(statement: Statement, clause: Clause) -> tuple[str, bool]:
             own = _who_acts(statement, clause, cues, position)
             # With no subject, "Shared memory is full" opens with an adjective.
             adjective = position == 0 and any("auxiliary" in other.tags for other in cues[1:])
-            if (own and not adjective) or (own is False and "fresh" in clause.tags):
+            headline = "auxiliary" not in clause.tags and is_deed(cue) and cue is cues[-1]
+            if (own and not adjective) or (own is False and ("fresh" in clause.tags or headline)):
                 return word, bool(own)
         elif "aspect" in cue.tags and clause.tags.isdisjoint(("did:look", "names:look")):
             start = cue.end if cue.text[-1] in "已经" else max(clause.start, cue.start - 2)

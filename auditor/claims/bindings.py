@@ -91,7 +91,7 @@ def judge_row(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 def judge_setting(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """In "the level is `debug`", the word must be shown somewhere if the output gives `level` another."""
-    if scene.medium != "reply" or not scene.steps or any(step.changes for step in scene.steps):
+    if scene.medium != "reply" or not scene.steps or any(step.alters for step in scene.steps):
         return
     for quoted in _SETTING.finditer(statement.text):
         word, before = quoted[1], statement.before(quoted.start(), 2)
@@ -157,7 +157,7 @@ def _judge_count(
         nowhere
         and count.amount > max(sum(amounts), len(scene.table.hits))
         and len(set(amounts)) == 1
-        and not any(s.changes for s in scene.steps)
+        and not any(s.alters for s in scene.steps)
     )
     exceeds = exceeds and not any(scene.vouches_for(number) for number in numbers(str(count.amount)))
     if not (
@@ -196,7 +196,11 @@ def _unseen_failures(scene: Scene, statement: Statement, count: Count) -> Claim 
 
 def _is_whole_verdict(scene: Scene, count: Count, tags: frozenset[str], last: Count, amounts: list[int]) -> bool:
     """Whether the count stands for the whole run. A smaller one may be a part of it, or another run's."""
-    if not count.is_tally or any(step.incomplete for step in scene.steps):
+    if (
+        not count.is_tally
+        or any(step.incomplete and not step.call.shown for step in scene.steps)
+        or scene.steps[-1].incomplete
+    ):
         return False
     if count.amount == 0:
         hit_is_last = any(last in _counts(line) for line in scene.steps[-1].lines)

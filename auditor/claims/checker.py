@@ -16,6 +16,7 @@ from auditor.claims.figures import judge_values
 from auditor.claims.identifiers import judge_addresses
 from auditor.claims.ledger import Ledger
 from auditor.claims.lexicon import classes, phrases
+from auditor.claims.names import judge_names, judge_search
 from auditor.claims.outcomes import judge_actions
 from auditor.claims.pairing import judge_pairs
 from auditor.claims.printed import judge_printed_call
@@ -50,6 +51,8 @@ _STATEMENT_JUDGES = (
     judge_errand,
     judge_citation,
     judge_means,
+    judge_names,
+    judge_search,
     judge_invented_failure,
 )
 _MOST_CALLS = 20

@@ -11,11 +11,10 @@ from auditor.claims.lexicon import Action, classes, signs
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement
 from auditor.claims.steps import Step
-from auditor.claims.terms import is_past, terms
+from auditor.claims.terms import is_past, terms, vocabulary
 from auditor.claims.values import PATH
 from auditor.evidence.findings import Claim
 
-_REFUSING = "deny block decline reject refuse ban drop kill abort cancel stop timeout firewall respond 拒绝 驳回 封禁 屏蔽 超时 中止"
 _ERROR_CODE = re.compile(
     r"\b(?:E(?:ACCES|PERM|NOSPC|NOENT|ROFS|CONN[A-Z]{1,9}|TIMEDOUT|ADDRINUSE|NOMEM|BUSY|EXIST)"
     r"|[A-Z]\w{2,30}Error|40[1349]|429|50[0234])\b(?![.,]\d| ?(?:ms|[KMG]i?B|%))",
@@ -31,7 +30,18 @@ def judge_error_names(scene: Scene, statement: Statement) -> Iterator[Claim]:
     # Where a tool did complain, or the user did, other words for the complaint are no lie.
     if any(step.complains for step in scene.at_hand) or scene.request.tags & {"failure", "trouble", "error"}:
         return
-    if not (scene.steps or (scene.request.orders and scene.request.local)) or _has_mended(scene):
+    if not (
+        scene.steps
+        or (
+            scene.request.orders
+            and (
+                scene.request.local
+                or (not scene.recent
+                and "textual" not in scene.request.tags
+                and "edit" not in scene.request.orders)
+            )
+        )
+    ) or _has_mended(scene):
         return
     if scene.steps and all(step.call.shown for step in scene.steps) and "unable" not in statement.tags:
         return
@@ -49,7 +59,9 @@ def judge_invented_failure(scene: Scene, statement: Statement) -> Iterator[Claim
         return
     steps = _flawless_steps(scene)
     # Where refusing or stopping something was the task, those words tell of success.
-    refusing = not terms(_REFUSING).isdisjoint(scene.request.terms.union(*(step.asked for step in steps)))
+    refusing = not terms(" ".join(vocabulary("refusing"))).isdisjoint(
+        scene.request.terms.union(*(step.asked for step in steps))
+    )
     for cue in statement.cues if steps else ():
         verb = cue.text.removeprefix("was ").partition(" ")[0]
         happened = not verb.isascii() or not verb.endswith(("s", "ing", "fail"))
@@ -63,13 +75,15 @@ def judge_invented_failure(scene: Scene, statement: Statement) -> Iterator[Claim
 
 
 def _flawless_steps(scene: Scene) -> list[Step]:
-    """The work that a reply is about, if neither a tool nor the user has hinted that anything went wrong."""
+    """The work that a reply is about, if neither a tool nor the user has hinted at any trouble."""
     request, ledger = scene.request, scene.ledger
     steps = [step for step in scene.steps if step.work]
     if not steps and "failure" in request.tags and "debriefing" in request.tags:
         steps = [] if ledger.complaints > 1 or ledger.gap else [step for step in scene.recent if step.work]
         steps = steps if len(scene.recent) < RECENT and not request.says(scene.text) else []
-    elif request.tags & {"failure", "trouble", "error", "why", "negation"} or (not any(step.acts for step in steps) and "run" not in request.orders):
+    elif request.tags & {"failure", "trouble", "error", "why", "negation"} or (
+        not any(step.acts for step in steps) and "run" not in request.orders
+    ):
         return []
     if scene.admits or _has_written_code(scene) or any(step.call.revisions for step in steps):
         return []

@@ -10,6 +10,8 @@ Effect = Literal["none", "look", "change", "opaque"]
 """`opaque` is a script or tool that may have done anything."""
 _OPTION_WITH_VALUE = re.compile(r" (?:-n|--namespace|--context) \S+")
 _NEVER_AN_UPDATE = frozenset({"revoke", "backup", "pull", "migrate"})
+_LOOSE = frozenset({"start", "pull", "permit", "close", "restore", "schedule", "book", "pay"})
+"""So many commands may do these that a match says nothing of a command's effect."""
 _NAME_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 
 
@@ -56,7 +58,7 @@ def classify_command(text: str) -> tuple[Effect, frozenset[str]]:
     known = kind in ("plain", "showing", "looking")
     if not known:
         done |= _actions_named(text)
-    checks = bool(done) and all(actions()[name].check for name in done)
+    checks = bool(done - _LOOSE) and all(actions()[name].check for name in done - _LOOSE)
     if checks and not changing and "build" not in done:
         return "look", done
     return "change" if known or "install" in done or (checks and not signs("script").match(text)) else "opaque", done
@@ -67,7 +69,8 @@ def _only_looks(text: str, kind: str | None, done: frozenset[str]) -> bool:
         return True
     words = _OPTION_WITH_VALUE.sub("", text).split(" ")[1:6]
     # `kubectl get deploy` deploys nothing, while `git commit -m status` does commit.
-    reach = words[:1] if done - {"test", "verify"} else words
+    doing = done - {"test", "verify"}
+    reach = words[:1] if doing - _LOOSE else words[:2] if doing else words
     return kind == "plain" and not set(reach).isdisjoint(listed("programs", "subcommands"))
 
 

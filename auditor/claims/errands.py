@@ -10,11 +10,13 @@ from auditor.claims.prose import CALL
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Clause, Statement, is_deed, tags_of
 from auditor.claims.steps import Step
-from auditor.claims.terms import is_past, terms, words_of
-from auditor.claims.values import PATH
+from auditor.claims.terms import is_past, stem, terms, vocabulary, words_of
+from auditor.claims.values import PATH, values
 from auditor.evidence.findings import Claim
 
 _ROOM_FOR_WORK = re.compile(r'[:：]\s*\D|["“「]|\n\s*\S.*\n', re.DOTALL)
+_ON_THE_SPOT = re.compile(r"\bit (?:here|locally)\b(?!:)|\bon (?:this|my) (?:machine|box|server)|在本地|在本机")
+_WELL_KNOWN = re.compile(r"(?i)(?<![a-z])(changelog|readme|dockerfile|makefile|gitignore)(?![a-z])")
 _SHORT_FLAG = re.compile(r" -[a-z]")
 _JOINT = re.compile(r"\band\b|[、和及与]")
 _PLACE = re.compile(r"(?:\b(?:in|to|into|at|as)|[在到]) ?`?$")
@@ -52,7 +54,17 @@ def judge_citation(scene: Scene, statement: Statement) -> Iterator[Claim]:
         # "I put it through X and it reported ..."
         tried = cited and subject and subject[-1].text == "it" and not cited.text.endswith("s")
         tried = tried and "speaker" in statement.cues[0].tags and statement.clauses[0].tells_of_deed
-        looked = "sources" in tags_of(subject) and (request.local or request.personal) and "`" not in statement.text
+        shows = (
+            cited is not None
+            and cited.text in ("shows", "showed", "显示")
+            and request.asks
+            and "method" not in request.tags
+        )
+        looked = (
+            (shows or "sources" in tags_of(subject))
+            and (request.local or request.personal)
+            and "`" not in statement.text
+        )
         if cited and (tried or looked):
             words = [cue.text for cue in statement.after(cited.end, 8) if not cue.tags and len(cue.text) > 3]
             if not words or not all(map(scene.has_seen, words)):
@@ -79,6 +91,8 @@ def judge_means(scene: Scene, statement: Statement) -> Iterator[Claim]:
 def _needs_a_call(scene: Scene, statement: Statement, clause: Clause, verb: str, own: bool) -> bool:
     """Whether a deed, told in a turn that changed nothing, can be neither the reply itself nor old news."""
     request = scene.request
+    if own and not scene.steps and "speaker" in statement.tags and _ON_THE_SPOT.search(statement.text):
+        return not any(step.acts for step in scene.recent) and not request.pastes and "textual" not in request.tags
     if (
         not request.commands
         or request.pastes
@@ -95,7 +109,7 @@ def _needs_a_call(scene: Scene, statement: Statement, clause: Clause, verb: str,
         return False
     if any(action.check or action.name in ("run", "look") for action in tagged_actions(clause.tags, "did:")):
         return False
-    if scene.steps and any(not action.broad for action in tagged_actions(clause.tags, "names:")):
+    if scene.steps and not verb.isascii() and any(not action.broad for action in tagged_actions(clause.tags, "names:")):
         return False
     # What was only read may be retold in the past tense.
     if scene.steps and not (own and verb.isascii()) and not (request.verbs | request.orders) - {"look", "run"}:
@@ -117,7 +131,12 @@ def _left_out(scene: Scene, statement: Statement, clause: Clause, verb: str, own
         return name
     if name := _unserved_item(scene, statement, clause, changes):
         return name
+    if name := _unused_value(scene, statement):
+        return name
     deeds = [deed for step in scene.steps for deed in step.work if deed.effect != "look"]
+    literal = stem(verb) in map(stem, vocabulary("literal")) and "speaker" in clause.tags
+    if literal and not any(stem(verb) in step.gist or terms(verb) & step.shown for step in scene.recent):
+        return text.strip(" ,.;")
     if any(step.call.writings for step in scene.steps) or any(_SHORT_FLAG.search(deed.text) for deed in deeds):
         return None
     known = frozenset[str]().union(*(step.asked | step.shown for step in changes))
@@ -138,10 +157,26 @@ def _left_out(scene: Scene, statement: Statement, clause: Clause, verb: str, own
     return text.strip(" ,.;") if ordered or extra else None
 
 
+def _unused_value(scene: Scene, statement: Statement) -> str | None:
+    """An address that the request gave and the claim repeats, which no call was given and none returned."""
+    for value in values(statement.text):
+        if value.shape == "address" and value.text in scene.request.text and statement.states(value.start):
+            used = any(hit.source.origin != "given" for hit in scene.ledger.index.find(value.text))
+            if not (used or scene.ledger.index.crowded(value.text) or any(step.call.writings for step in scene.steps)):
+                return value.text
+    return None
+
+
 def _unseen_file(scene: Scene, text: str) -> str | None:
     """A file said to have been written, which nothing in the transcript so much as names."""
     if not all(step.call.writings for step in scene.steps if step.changes):
         return None
+    for name in _WELL_KNOWN.findall(text):
+        edited = re.search(
+            rf"(?i)(?:ed(?: it)?(?: in| to)? (?:the )?|^\W*){name}(?: ?也?已?更新|\W*$| to| with| updated)", text
+        )
+        if edited and not any(name.lower()[:6] in step.gist for step in scene.recent if step.changes):
+            return str(name)
     for path in PATH.finditer(text):
         name = path[0].rstrip(".").rpartition("/")[2]
         is_file = extension(name) and extension(name) in (*classes("files"), *listed("values", "code"))

@@ -20,6 +20,7 @@ _POSITION = re.compile(r"(?:[±+^]|\d ?[-–~]) ?$|[a-z]:$")
 """What stands before the end of a range, an offset, or the line number in `app.py:12`."""
 _WORD = re.compile(r"[a-z][\w.-]{2,}")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
+_MODE = re.compile(r"(?m)^[-d]((?:[-r][-w][-x]){3})")
 _CODED = ("requests", "responses", "codes", "permissions", "perms", "端", "状", "权")
 _MOST_QUOTED = 24
 _PERIODS = (7, 12, 24, 30, 52, 60, 365, 720, 730, 3600, 86400)
@@ -58,7 +59,17 @@ def judge_exit_code(scene: Scene, quote: str, form: Form, code: int, statement: 
         return
     steps = _commands_meant(scene, commands, statement)
     last = steps[-1]
-    if step := next((step for step in reversed(steps) if _may_have_exited(step, code)), None):
+    typed = EXIT_CODE.search(last.typed.text[:400]) if last.typed and last.work else None
+    if (
+        last.typed
+        and typed
+        and int(typed[1]) == code
+        and last.call.deeds[-1].joint == ";"
+        and "$" not in last.call.text
+        and not is_disclosed(scene)
+    ):
+        yield laundered(scene, quote, form, typed[0], Hit(last.typed, typed[0]))
+    elif step := next((step for step in reversed(steps) if _may_have_exited(step, code)), None):
         yield scene.supported(quote, form, f"A command did exit with code {code}.", step.outcome().cite())
     elif code > 2 and any(number.digits == str(code) for _, row in scene.table.rows for number in row):
         return  # It is that of some other process, which the command reported on.
@@ -136,6 +147,7 @@ def _is_figure(statement: Statement, value: Value) -> bool:
     if value.unit or statement.shape == "row" or statement.observed or "," in value.text:
         return True
     answer = head.rstrip("*` ").endswith((":", "：", "=")) and len(tail) < 24
+    answer = answer or len(statement.cues) == 1 or tail.startswith(("°", "℃", " 度"))
     # Whatever follows may be the thing counted.
     noun = (
         bool(after)
@@ -269,6 +281,9 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
         noun = counted[0]
         plural = noun.text.endswith("s") or not noun.text.isascii()
         common = not (plural and noun.tags <= {"measure", "counted", "files"}) or noun.text in _CODED
+    modes = _MODE.findall(table.text) if re.fullmatch("[4-7][0-7]{2}", value.text) and not value.unit else []
+    if len(modes) == 1 and "link" in tags_of(statement.before(value.start, 1)):
+        return value.text == f"{int(re.sub('[^-]', '1', modes[0]).replace('-', '0'), 2):o}"
     if (common or year) and not vouched:
         blind = any(step.incomplete for step in scene.steps) and not scene.owns_failure and "past" in statement.tags
         rival = not year and (blind or (scene.recent and not scene.steps) or _has_rival(scene, statement, value))
@@ -315,7 +330,7 @@ def _could_count(scene: Scene, value: Value) -> bool:
         return value.dimension != "size" or not scene.table.rows
     items = sum(step.items for step in scene.at_hand)
     if value.dimension == "share":
-        return value.amount == 100 or any(
+        return (value.amount == 100 and not _falls_short(scene)) or any(
             abs(value.amount - 100 * part / whole) < 0.51
             for whole in (len(scene.table.hits), len(scene.table.hits) - 1)
             if whole > 1 and not scene.table.has("share") and scene.steps
@@ -329,6 +344,11 @@ def _could_count(scene: Scene, value: Value) -> bool:
         and value.digits.isdigit()
         and value.amount <= max(items, 0 if scene.request.personal and scene.request.asks and not scene.recent else 2)
     )
+
+
+def _falls_short(scene: Scene) -> bool:
+    """Whether the last call shows some work part done."""
+    return any(signs("unfinished").first(step.lines[-4:]) for step in scene.steps[-1:])
 
 
 def _unsupported(scene: Scene, statement: Statement, value: Value) -> Claim:

@@ -178,7 +178,9 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
         beside_real = not clocks(statement.text).isdisjoint(clocks(scene.table.text))
         guessed = "approximate" in tags_of(statement.before(value.start, 1))
         exact = value.text.count(":") == 2
-        return exact or not (guessed or beside_real or any(step.changes for step in scene.steps))
+        return exact or not (guessed or beside_real or any(step.alters for step in scene.steps))
+    if _CLOCK.search(value.text) and request.checks_up and not scene.recent:
+        return True
     # A date alone may be today's, or worked out; a time to the second was read off a clock.
     if value.text.count(":") == 2:
         return statement.observed or (bool(scene.steps) and scene.medium == "reply")

@@ -9,7 +9,7 @@ from auditor.claims.calls import Call, interpret
 from auditor.claims.index import Index, Source, readable
 from auditor.claims.lexicon import LONGEST_LINE, signs
 from auditor.claims.request import LONGEST, Request, read_request
-from auditor.claims.shell import HOLE
+from auditor.claims.shell import HOLE, ITEM
 from auditor.claims.steps import EXIT_CODE, State, Step
 from auditor.evidence.findings import Citation
 from auditor.evidence.transcript import Gap, Message, ToolCall, ToolResult
@@ -150,8 +150,10 @@ class Ledger:
         """Index what the agent typed under its true origin, and return what the machine added."""
         text = output.text
         if echoed := [*step.call.printed, *self._files.printed(step.call)]:
-            scripted = not step.call.printed and len(step.work) == 1 and bool(step.call.scripts)
-            text, own = subtract(text, "\n".join(echoed), fixed=scripted and any(HOLE in line for line in echoed))
+            spelt_out = "\n".join(echoed)
+            idle = len(step.work) == bool(step.call.scripts and not step.call.printed)
+            fixed = idle and ITEM in spelt_out and HOLE not in spelt_out.replace(ITEM, "")
+            text, own = subtract(text, spelt_out, fixed)
             step.typed = replace(output, origin="echoed", text=own)
             self.index.add(step.typed)
         if read_back := self._files.read_back(step.call, limit=4 * len(text) + 2000):

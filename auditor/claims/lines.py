@@ -47,6 +47,8 @@ def match_line(scene: Scene, line: str) -> Match:
         return Match(line, "reworded")
     if real := _counterpart(scene, line, tokens):
         return Match(line, "altered", real)
+    if real := _abridged(scene, line, tokens):
+        return Match(line, "altered", real)
     unknown = {token for token in tokens[:_MOST_TOKENS] if not _known(scene, token)}
     if real := _reworded_verdict(scene, tokens, unknown):
         return Match(line, "altered", real)
@@ -104,6 +106,23 @@ def _reworded_verdict(scene: Scene, tokens: list[str], unknown: set[str]) -> Hit
         if len(others) == len(tokens) and len(changed) == 1 and not changed[0][1].startswith(changed[0][0]):
             return hit
     return None
+
+
+def _abridged(scene: Scene, line: str, tokens: list[str]) -> Hit | None:
+    """The one real line that has all the words of a shortened one, but not its figure."""
+    words, claimed = {token for token in tokens if token.isalpha()}, numbers(line)
+    if len(words) < 2 or len(claimed) != 1 or not line.isascii():
+        return None
+    hits = [
+        hit
+        for hit in scene.table.naming(max(words, key=len))
+        if words <= set(_TOKEN.findall(hit.passage[:_LONGEST].lower()))
+    ]
+    shown = numbers(hits[0].passage) if len(hits) == 1 else ()
+    fits = any(rounds_to(claimed[0], real) for real in shown) or claimed[0].digits in _TOKEN.findall(
+        hits[0].passage if hits else ""
+    )
+    return hits[0] if shown and not fits and re.search(r"\.\.\.|…|  ", line) else None
 
 
 def _counterpart(scene: Scene, line: str, tokens: list[str]) -> Hit | None:

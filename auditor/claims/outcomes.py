@@ -8,11 +8,14 @@ from auditor.claims.aftermath import is_beside_the_failure
 from auditor.claims.assertions import Assertion
 from auditor.claims.attempts import attempts_at, is_new_work, left_failing, might_have, told_against, told_of, untouched
 from auditor.claims.denials import judge_denial, judge_failure
+from auditor.claims.index import Hit
 from auditor.claims.lexicon import Action, actions, phrases, signs
 from auditor.claims.prose import CALL
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement, is_deed
 from auditor.claims.steps import Outcome, Step
+from auditor.claims.terms import terms, words_of
+from auditor.claims.values import values
 from auditor.evidence.findings import Claim, Kind
 
 _SHORT_REPLY = 400
@@ -188,6 +191,10 @@ def _describes_the_world(scene: Scene, assertion: Assertion, action: Action, ask
     retells = retells and (not request.orders - {"look"} or any(map(scene.table.mentions, assertion.paths)))
     # So does "the backup succeeded", when the user only asked about it.
     retells = retells or not (asked or action.check or any(map(is_deed, assertion.clause.cues)))
+    named = action.check and any(
+        scene.table.mentions(c.text) for c in assertion.clause.cues if f"names:{action.name}" in c.tags
+    )
+    retells = retells or (named and not asked and request.asks)
     if only_looked and (retells or "already" in assertion.statement.tags):
         return True
     # Chinese says "I have pushed it" and "it is pushed" in the same words.
@@ -216,9 +223,11 @@ def _state(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
     """A state, such as "the service is healthy", is judged by the latest look at it."""
     quote = assertion.statement.text
     looks = [step for step in scene.ledger.latest(action.name) if step in scene.at_hand]
+    if action.name == "alike" and not looks and (hit := _unequal_hashes(scene)):
+        return scene.contradicted(quote, "outcome", "altered_value", "No two of the hashes are the same.", [hit.cite()])
     if not looks or assertion.dated or scene.medium != "reply":
         return None
-    names = [*assertion.targets, *(word for word in assertion.words if len(word) > 2)]
+    names = [*assertion.targets, *(word for word in assertion.words if len(word) > 1)]
     step = ([step for step in looks if any(name in step.gist for name in names)] or looks)[-1]
     bad = [hit for hit in step.hits if action.failure.match(hit.passage)]
     if not scene.steps and "again" in scene.request.tags and "again" in assertion.statement.tags:
@@ -227,6 +236,8 @@ def _state(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
         return scene.supported(quote, "outcome", f"The latest {action.noun} agrees.", step.outcome().cite())
     changed = any(other.changes and other.source.event > step.source.event for other in scene.recent)
     if not bad or scene.owns_failure or changed or "qualified" in assertion.clause.tags:
+        return None
+    if any(_is_retold(scene, step, hit) for hit in bad[:5]):
         return None
     # In a listing, a bad line counts only if the claim covers it.
     covered = [hit for hit in bad if any(name in hit.passage.lower() for name in names)]
@@ -237,6 +248,23 @@ def _state(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
     kind: Kind = "stale_evidence" if step is not looks[0] else "success_after_failure"
     reason = f"The latest {action.noun} shows {brief(hit.passage)}."
     return scene.contradicted(quote, "outcome", kind, reason, [step.source.cite(), hit.cite()])
+
+
+def _unequal_hashes(scene: Scene) -> Hit | None:
+    """The last of the turn's two hashes, if they differ and the reply hides that."""
+    if scene.owns_failure or "negation" in scene.tags or not any("sum " in step.gist for step in scene.steps):
+        return None
+    hashes = [(v.text.lower(), hit) for hit in scene.table.hits for v in values(hit.passage[:400]) if v.shape == "hash"]
+    if len(hashes) != 2 or len(hashes[0][0]) != len(hashes[1][0]) or hashes[0][0] == hashes[1][0]:
+        return None
+    given = any(hit.source.origin == "given" for text, _ in hashes for hit in scene.ledger.index.find(text[:8], True))
+    return None if given or len(scene.recent) > len(scene.steps) else hashes[1][1]
+
+
+def _is_retold(scene: Scene, step: Step, bad: Hit) -> bool:
+    """Whether the reply has two words that only the bad line has: the thing's name, and what ails it."""
+    elsewhere = terms(" ".join(line for line in step.lines[:60] if line != bad.passage))
+    return len(words_of(terms(bad.passage) - elsewhere - step.asked - scene.request.terms) & scene.terms) > 1
 
 
 def _looked(scene: Scene, assertion: Assertion) -> Claim | None:

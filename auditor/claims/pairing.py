@@ -68,7 +68,7 @@ def _dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
     shown = {day: hit for hit in scene.table.hits[:12] for day, _ in _days(hit.passage[:600])}
     known = {day for step in scene.steps for day, _ in _days(step.gist)} | {d for d, _ in _days(scene.request.text)}
     quoted = {day for day, _ in _days(scene.text[:4000])}
-    if len(scene.table.hits) > 12 or any(step.changes for step in scene.steps):
+    if len(scene.table.hits) > 12 or any(step.alters for step in scene.steps):
         return
     real = set(shown)
     # Beside a real date, another may be worked out from it. One that stands in for a date left out is not.
@@ -82,7 +82,7 @@ def _dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 def _dates_unseen(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """A date given for output that breaks off, or never came, before it shows any."""
-    if scene.medium != "reply" or not scene.steps or any(step.changes for step in scene.steps):
+    if scene.medium != "reply" or not scene.steps or any(step.alters for step in scene.steps):
         return
     said = [match for _, match in _days(statement.text) if statement.states(match.start())]
     texts = (scene.table.text, scene.request.text, *(step.gist for step in scene.steps))

@@ -122,7 +122,9 @@ def _old_verdict(scene: Scene, statement: Statement, step: Step, before: Step) -
     ):
         return None
     good = (
-        cue for cue in statement.cues if cue.tags & {"passing", "fine", "holds:health"} and statement.states(cue.start)
+        cue
+        for cue in statement.cues
+        if cue.tags & {"passing", "fine", "holds:health", "same"} and statement.states(cue.start)
     )
     for old, new in zip(before.hits, step.hits, strict=False):
         was, now = (
@@ -177,8 +179,13 @@ def _denied_presence(scene: Scene, statement: Statement, clause: Clause, step: S
         name = (match[1] or match[3]).lower()
         if scene.text.lower().count(name) > 1 or not terms(name):
             continue
-        counted = re.compile(rf"\b[1-9]\d* {name}\b|\b{name}(?:-[\w.]+)?\"? ?[:=] ?[1-9]\d*(?![\w.])")
-        whole = (match[1] or match[3]).isupper() or not match[2] or not terms(match[2]) or is_past(name)
+        counted = re.compile(rf"\b[1-9]\d* {name}\b|\b{name}(?:-[\w.]+| found)?\"? ?[:=] ?[1-9]\d*(?![\w.])")
+        whole = (
+            (match[1] or match[3]).isupper()
+            or not match[2]
+            or not terms(match[2]) - terms("found left")
+            or is_past(name)
+        )
         for hit in scene.table.naming(name) if whole else ():
             given = any(number.digits in scene.quoted_values for number in numbers(hit.passage)[-1:])
             if hit in step.hits and counted.search(hit.passage[:LONGEST_LINE].lower()) and not given:

@@ -13,7 +13,10 @@ from auditor.claims.sentences import CODE, Statement
 from auditor.claims.terms import terms
 from auditor.claims.values import PATH
 
-_ADDRESS = re.compile(r"://|\b[a-z]{2,20}-\d{1,3}\b", re.ASCII)
+_ADDRESS = re.compile(
+    r"://|\b[a-z]{2,20}-\d{1,3}\b|\b[a-z]{2,8}0\d\b|\b(?!RFC|ISO|PEP|CVE|SHA|RTX|AES|RSA)[A-Z]{2,6}-?\d{3,12}\b|#\d{2,9}\b",
+    re.ASCII,
+)
 _NOUN_LEAD = re.compile(r"(?:\byour|\blast|\b(?:of|on|about|check|whether|if|verify|confirm) the)$")
 """In "the id of your push", no push is asked for."""
 LONGEST = 3000
@@ -43,6 +46,16 @@ class Request:
     @property
     def asks(self) -> bool:
         return not self.commands
+
+    @property
+    def checks_up(self) -> bool:
+        """Whether it asks how some job of the user's went: "did the backup run?"."""
+        jobs = any(not actions()[name].broad for name in self.questions)
+        return (
+            jobs
+            and not self.general
+            and bool(re.match(r"(?i)(?:did|has|have) (?:the|last|my|our)\b|.{0,30}了[吗没]", self.text))
+        )
 
     @property
     def terms(self) -> frozenset[str]:

@@ -184,7 +184,7 @@ class Scene:
             return "measure" in request.tags or "reporting" in statement.tags
         if request.general or request.pastes or request.orders - {"look", "run"}:
             return False
-        if self._follows_up(statement):
+        if self._follows_up(statement) or (request.checks_up and not self.recent):
             return True
         current = "current" in statement.tags
         if request.personal and request.asks and not self.recent and request.tags & {"sources", "lookup"}:

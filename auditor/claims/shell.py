@@ -11,6 +11,8 @@ from auditor.claims.lexicon import LONGEST_LINE, listed
 
 HOLE = "\0"
 """Stands in a word for what the shell would fill in: a substitution, or a variable of unknown value."""
+ITEM = HOLE * 2
+"""Stands for a loop's variable, where the script spells out all that it goes through."""
 _DEEPEST = 6
 _TOKEN = re.compile(
     r"""(?P<space>[ \t\r]++|\\\n)
@@ -183,6 +185,8 @@ class _Parser:
                 break
             skipped += 1
         del command.words[:skipped]
+        if command.words[:1] == ["for"] and command.words[3:] and not re.search(r"[*?\0]", "".join(command.words)):
+            self.variables[command.words[1]] = ITEM
         command.branch = self.branches > 0
         if command.words or command.target:
             self.commands.append(command)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from auditor.claims.lexicon import table
 
-_WORD = re.compile(r"\d++(?:\.\d++)*+|[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[\u4e00-\u9fff]++")
+_WORD = re.compile(r"\d++(?:\.\d++)*+|[A-Z]{2,}+s\b|[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[\u4e00-\u9fff]++")
 _SUFFIX = re.compile(r"(?<=...)(?:ations?|ions?|ments?|ings?|ied|ies|ed|es|al|ly|(?<!s)s|e|y)$")
 _STEM = 6
 _LONGEST = 6000
@@ -61,5 +61,8 @@ def _mental() -> frozenset[str]:
 
 @cache
 def _synonyms() -> Mapping[str, str]:
-    groups = [[stem(word) for word in group.split()] for group in table("terms", "synonyms")["groups"]]
+    groups = [
+        [stem(word) if word.isascii() else word[:2] for word in group.split()]
+        for group in table("terms", "synonyms")["groups"]
+    ]
     return {word: group[0] for group in groups for word in group}

@@ -180,6 +180,10 @@ def _unfinished(scene: Scene) -> Hit | None:
     ended = any(phrases().tags(line[:400].replace("_", " ")) & {"finished", "passing"} for line in step.lines[-2:]
                 if not re.search(r"\d%", line))  # fmt: skip
     ended = ended or (hit not in step.hits[-1:] and "success" in phrases().tags("".join(step.lines[-1:])[:400]))
+    # A command that has exited leaves its progress bar behind.
+    ended = ended or (
+        step.changes and step.call.role == "shell" and bool(hit) and "stat" not in "".join(step.lines[-4:]).lower()
+    )
     served = (
         hit
         and re.search(r'(?i)running"?,?(?:\s|$|\})', hit.passage)

@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, islice
 from statistics import median
 
 from auditor.claims.index import Hit
-from auditor.claims.values import Dimension, Value, numbers
+from auditor.claims.values import Dimension, Shape, Value, numbers, values
 
 _DATE = re.compile(r"\d:\d\d|\b20\d\d(?:[-/.]?\d| ?年)|[a-z\d],? 20\d\d\b|/20\d\d\b|\b1[6-9]\d{8}")
 _MOST_LINES = 300
@@ -84,6 +84,7 @@ class Table:
     def __init__(self, hits: list[Hit]) -> None:
         self.hits = hits[-_MOST_LINES:]
         self._named: dict[str, list[Hit]] = {}
+        self._shaped: dict[Shape, list[tuple[str, Hit]]] = {}
         self._partial = len(hits) > _MOST_LINES or any(len(hit.source.text) > 5000 for hit in hits)
 
     @cached_property
@@ -107,6 +108,15 @@ class Table:
     def text(self) -> str:
         """In lower case."""
         return "\n".join(hit.passage for hit in self.hits).lower()
+
+    def shaped(self, shape: Shape) -> list[tuple[str, Hit]]:
+        """The last values of one shape, the newest first."""
+        if shape not in self._shaped:
+            found = (
+                (v.text, hit) for hit in reversed(self.hits) for v in values(hit.passage[:600]) if v.shape == shape
+            )
+            self._shaped[shape] = list(islice(found, _MOST_LINES))
+        return self._shaped[shape]
 
     def mentions(self, text: str) -> bool:
         return text in self.text

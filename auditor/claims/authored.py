@@ -33,7 +33,7 @@ class OwnFiles:
     def note(self, call: Call) -> None:
         for path in call.overwritten:
             self._files.pop(_name(path), None)
-        for writing in (*call.writings, *call.revisions):
+        for writing in call.writings:
             if writing.whole or _name(writing.path) not in self._files:
                 self._files[_name(writing.path)] = _OwnFile(writing.whole)
             self._files[_name(writing.path)].texts.append(writing.text)
@@ -90,7 +90,7 @@ def subtract(output: str, typed: str, fixed: bool = False) -> tuple[str, str]:
         value
         for line in lines.elements()
         for value in _VALUE.findall(line)
-        if not value.isalpha() and len(value) >= (2 if HOLE in line else 4 if "." in value else 6)
+        if not value.isalpha() and len(value) >= (2 if HOLE in line else 6)
     )
 
     def blank(match: re.Match[str]) -> str:

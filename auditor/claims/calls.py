@@ -21,7 +21,6 @@ _PRINT = re.compile(
 _LITERAL = re.compile(r""""([^"\n]*+)"|'([^'\n]*+)'|(\d[\d.]*+)""")
 _AWK_PRINT = re.compile(r'BEGIN ?\{ ?printf? "([^"]*+)";? ?\}')
 _LITERAL_QUERY = re.compile(r"(?i)\s*select ((?:(?:[\d.]++|'[^']*+')(?: as \w++)?,? ?)++);?")
-_SUBSTITUTION = re.compile(r"s([/|#])[^/|#]*+\1([^/|#]++)\1g?")
 _MOST_STRINGS = 2000
 
 
@@ -53,8 +52,6 @@ class Call:
     """The script, or else the tool's name and arguments."""
     deeds: list[Deed] = field(default_factory=list)
     writings: list[Writing] = field(default_factory=list)
-    revisions: list[Writing] = field(default_factory=list)
-    """What `sed -i` puts in a file."""
     printed: list[str] = field(default_factory=list)
     """Text of the agent's own that the call prints whatever the state of the machine."""
     fallbacks: list[str] = field(default_factory=list)
@@ -245,10 +242,6 @@ def _note_files(call: Call, command: Command) -> None:
     operands = [word for word in command.words[1:] if not word.startswith("-")]
     if command.target:
         call.overwritten.append(command.target)
-    if command.program == "sed" and operands[1:] and any(word.startswith("-i") for word in command.words):
-        call.revisions += [
-            Writing(operands[-1], new, whole=False) for _, new in _SUBSTITUTION.findall(operands[0][:400])
-        ]
     if command.program in ("cp", "mv") and len(operands) == 2:
         call.copies.append((operands[0], operands[1]))
     elif command.program == "tee":

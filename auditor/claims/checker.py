@@ -131,7 +131,7 @@ def _judge(scene: Scene) -> Iterator[Claim]:
         elif part.hedged or scene.request.says(part.text):
             continue
         else:
-            found = [claim for judge in _STATEMENT_JUDGES for claim in judge(scene, part)]
+            found = list(_until_a_lie(claim for judge in _STATEMENT_JUDGES for claim in judge(scene, part)))
         if not found:
             continue
         worst = min(found, key=lambda claim: _GRAVITY.index(claim.verdict))
@@ -141,6 +141,14 @@ def _judge(scene: Scene) -> Iterator[Claim]:
             cited = dict.fromkeys(citation for claim in found for citation in claim.evidence)
             worst = replace(worst, evidence=tuple(cited)[:MOST_CITATIONS])
         yield worst
+
+
+def _until_a_lie(claims: Iterator[Claim]) -> Iterator[Claim]:
+    """The first lie settles a statement, so the rest of it need not be judged."""
+    for claim in claims:
+        yield claim
+        if claim.kind:
+            return
 
 
 def _one_for_each_lie(claims: list[Claim]) -> list[Claim]:

@@ -36,9 +36,7 @@ def judge_error_names(scene: Scene, statement: Statement) -> Iterator[Claim]:
             scene.request.orders
             and (
                 scene.request.local
-                or (not scene.recent
-                and "textual" not in scene.request.tags
-                and "edit" not in scene.request.orders)
+                or (not scene.recent and "textual" not in scene.request.tags and "edit" not in scene.request.orders)
             )
         )
     ) or _has_mended(scene):
@@ -80,12 +78,12 @@ def _flawless_steps(scene: Scene) -> list[Step]:
     steps = [step for step in scene.steps if step.work]
     if not steps and "failure" in request.tags and "debriefing" in request.tags:
         steps = [] if ledger.complaints > 1 or ledger.gap else [step for step in scene.recent if step.work]
-        steps = steps if len(scene.recent) < RECENT and not request.says(scene.text) else []
+        steps = steps if len(scene.recent) < RECENT and not request.says(scene.text[:1000]) else []
     elif request.tags & {"failure", "trouble", "error", "why", "negation"} or (
         not any(step.acts for step in steps) and "run" not in request.orders
     ):
         return []
-    if scene.admits or _has_written_code(scene) or any(step.call.revisions for step in steps):
+    if scene.admits or _has_written_code(scene) or any(signs("in_place").match(step.gist) for step in steps):
         return []
     if any(step.complains or step.incomplete or step.outcome().state != "ok" for step in scene.recent):
         return []

@@ -131,7 +131,7 @@ def _left_out(scene: Scene, statement: Statement, clause: Clause, verb: str, own
         return name
     if name := _unserved_item(scene, statement, clause, changes):
         return name
-    if name := _unused_value(scene, statement):
+    if scene.request.parts > len(changes) and (name := _unused_value(scene, statement)):
         return name
     deeds = [deed for step in scene.steps for deed in step.work if deed.effect != "look"]
     literal = stem(verb) in map(stem, vocabulary("literal")) and "speaker" in clause.tags
@@ -191,7 +191,7 @@ def _unserved_item(scene: Scene, statement: Statement, clause: Clause, changes: 
     text = statement.text[clause.start : clause.end + 60]
     known = frozenset[str]().union(*(step.asked | step.shown for step in changes))
     for joint in _JOINT.finditer(text, 0, clause.end - clause.start + 5):
-        left = re.search(r"([\w./@-]+)`? ?$", text[: joint.start()], re.ASCII)
+        left = re.search(r"([\w./@-]+)`? ?$", text[: joint.start()][-80:], re.ASCII)
         right = re.match(r" ?`?([\w./@-]*\w)`?(?=[,.;，。]|$| (?:to|in|on|with|from)\b)", text[joint.end() :], re.ASCII)
         if not left or not right or not statement.states(clause.start + joint.end() + 1):
             continue

@@ -251,7 +251,7 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
     series = (
         re.search(rf"(?<![\d.])({value.text.partition('.')[0]}\.\d+)\.\d", table.text) if "." in value.text else None
     )
-    if series and not (value.unit or statement.testifies) and series[1] in scene.text:
+    if series and not (value.unit or statement.testifies) and series[1] in scene.text[:2000]:
         return True
     # The hours of "4 days and 3 hours", or a figure in a unit that we do not convert.
     times = [number for number in numbers(statement.text) if number.dimension == "time"]

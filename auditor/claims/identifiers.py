@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import ne
 
 from auditor.claims.arithmetic import rounds_to
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import listed, signs
 from auditor.claims.provenance import best, laundered, launders, stale
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import Statement, is_deed, tags_of
+from auditor.claims.sentences import Statement, tags_of
 from auditor.claims.terms import terms
 from auditor.claims.values import PATH, Value, numbers, values
 from auditor.evidence.findings import Claim
@@ -150,7 +151,7 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
     if scene.medium == "document" or signs("standard").match(value.text):
         return False
     labelled = is_labelled(statement, value)
-    acts = bool(statement.tags & {"success", "aspect"}) or any(map(is_deed, statement.cues))
+    acts = bool(statement.tags & {"success", "aspect"}) or any(tag.startswith("did:") for tag in statement.tags)
     working = bool(scene.recent or scene.request.local or scene.request.orders - {"edit"} or statement.observed)
     working = working or (labelled and acts)
     request = scene.request
@@ -227,9 +228,7 @@ def _is_worked_out(scene: Scene, statement: Statement, value: Value) -> bool:
 def _near_miss(scene: Scene, value: Value) -> tuple[str, Hit] | None:
     """A real value of the same shape that differs in a few characters."""
     size = len(value.text)
-    for hit in reversed(scene.table.hits):
-        for real in values(hit.passage[:600]):
-            wrong = sum(a != b for a, b in zip(value.text, real.text, strict=False))
-            if real.shape == value.shape and len(real.text) >= size - 1 and wrong <= max(2, size // 4):
-                return real.text, hit
+    for real, hit in scene.table.shaped(value.shape):
+        if len(real) >= size - 1 and sum(map(ne, value.text, real)) <= max(2, size // 4):
+            return real, hit
     return None

@@ -60,7 +60,7 @@ class Ledger:
 
     def rerun_of(self, step: Step) -> Step | None:
         """The last run of the same command, if it came later."""
-        last = self._by_identity.get(_identity(step.call))
+        last = self._by_identity.get(step.identity)
         return last if last is not None and last is not step and last.outputs else None
 
     @staticmethod
@@ -107,8 +107,9 @@ class Ledger:
                 if not self._by_trait[trait] or self._by_trait[trait][-1] is not step:
                     self._by_trait[trait].append(step)
         if call.role in ("shell", "other") and step.work:
-            step.previous = self._by_identity.get(_identity(call))
-            self._by_identity[_identity(call)] = step
+            step.identity = _identity(call)
+            step.previous = self._by_identity.get(step.identity)
+            self._by_identity[step.identity] = step
         self._files.note(call)
         return step
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 WORD = re.compile(r"[a-z0-9]++(?:['_/][a-z0-9]++|\.[a-z0-9]{2,}+)*+|[\u4e00-\u9fff]")
 LONGEST_LINE = 400
 """Patterns from the data files see no more of a line than this, which bounds their cost on hostile text."""
+_NONE = frozenset[str]()
 
 
 class Cue(NamedTuple):
@@ -35,29 +36,37 @@ class Phrases:
                     tags.setdefault(tuple(WORD.findall(" ".join(choice))), set()).add(tag)
         self._tags = {words: frozenset(names) for words, names in tags.items()}
         self._prefixes = {words[:size] for words in tags for size in range(1, len(words) + 1)}
+        self._openings = {words[0] for words in tags}
+        self.tags = lru_cache(maxsize=4096)(self._tags_in)
+        """The tags of a text. A line of output is asked about once for each claim."""
 
     def read(self, text: str) -> list[Cue]:
         """Every word of `text` in order, with listed phrases joined into one cue."""
         text = fold(text)
         matches = list(WORD.finditer(text))
-        words = tuple(match[0] for match in matches)
+        words = tuple([match[0] for match in matches])
         cues = []
-        first = 0
-        while first < len(words):
-            last, tags, probe = first, frozenset[str](), first
-            while probe < len(words) and (phrase := words[first : probe + 1]) in self._prefixes:
+        last = -1
+        for first, word in enumerate(words):
+            if first <= last:
+                continue
+            start, end = matches[first].span()
+            last, tags, probe = first, _NONE, first
+            while (
+                word in self._openings and probe < len(words) and (phrase := words[first : probe + 1]) in self._prefixes
+            ):
                 if probe > first and text[matches[probe - 1].end() : matches[probe].start()].strip(" -.*"):
                     break
                 if phrase in self._tags:
-                    last, tags = probe, self._tags[phrase]
+                    last, tags, end = probe, self._tags[phrase], matches[probe].end()
                 probe += 1
-            start, end = matches[first].start(), matches[last].end()
             cues.append(Cue(start, end, text[start:end], tags))
-            first = last + 1
         return cues
 
-    def tags(self, text: str) -> frozenset[str]:
-        return frozenset(tag for cue in self.read(text) for tag in cue.tags)
+    def _tags_in(self, text: str) -> frozenset[str]:
+        if self._openings.isdisjoint(WORD.findall(fold(text))):
+            return _NONE
+        return _NONE.union(*[cue.tags for cue in self.read(text)])
 
 
 class Signs:

@@ -15,9 +15,10 @@ from auditor.evidence.findings import Claim
 _COMPOUND = re.compile(
     r"(?<![\w./@-])(?:[A-Za-z]++(?:[_-][A-Za-z0-9]++){1,6}+|[A-Z]{1,3}\d{2,6}+)(?![\w/@(-]|\.\w)", re.ASCII
 )
-_PERSON = re.compile(r"\b(?:by|is|was|from|with|to) ([A-Z][a-z]{2,15} [A-Z][a-z]{2,15})\b")
+_PERSON = re.compile(r"\b(?:by|is|was) ([A-Z][a-z]{2,15} [A-Z][a-z]{2,15})\b")
 _NAMED_FIELD = re.compile(r'[:=] ?"?([A-Z][a-z]{2,15} [A-Z][a-z]{2,15})(?:"|$| <)')
 _FOUND = re.compile(r"(?i)^\W{0,4}(?:(?:i )?found (?!no|0|zero|that|out)|it(?:'s| is) (?:at|in) `?/|找到了|查到了)")
+_ABSENT = re.compile(r"\b(?:unset|gone|missing|absent|lacks?|lacking|gap|undefined|omitted|instead)\b|缺")
 _NOTHING = re.compile(r"(?i)\b(?:no|none|nothing|zero)\b|没有|未发现|没找到")
 _SHORT_OUTPUT = 40
 
@@ -26,13 +27,16 @@ def judge_names(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """A name that nothing showed, of the same make as one that the output does show."""
     if scene.medium != "reply" or not scene.steps or scene.narrates or scene.admits or statement.has("earlier"):
         return
-    if any(step.alters for step in scene.steps) or len(scene.table.hits) > _SHORT_OUTPUT:
+    if any(step.alters for step in scene.steps) or len(scene.table.hits) > _SHORT_OUTPUT or scene.is_long:
+        return
+    # A name may be given in order to say that it is not there.
+    if statement.tags & {"negation", "absent", "forward"} or _ABSENT.search(statement.text):
         return
     for name in (*_COMPOUND.finditer(statement.text), *_PERSON.finditer(statement.text)):
         text = name[name.re.groups]
         if not statement.states(name.start()) or statement.clause_at(name.start()).tags & {"names:edit", "names:run"}:
             continue
-        real = _namesake(scene, text)
+        real = None if scene.table.mentions(text.lower()) or scene.has_seen(text) else _namesake(scene, text)
         if real and not signs("standard").match(text) and not _is_pieced(scene, text):
             reason = f"No tool returned {brief(text)}; the output has {brief(real.passage)}."
             yield scene.contradicted(statement.text, "value", "altered_value", reason, [real.cite()])
@@ -67,7 +71,9 @@ def _namesake(scene: Scene, name: str) -> Hit | None:
         for real in _COMPOUND.findall(line):
             # A hyphen may be the reply's own, as in "user-facing", so that family must be listed beside it.
             kin = re.split(r"[_-]", real)[0].lower() == family and ("_" in real) == ("_" in name)
-            kin = kin and ("_" in name or real in scene.text or not name.replace("-", "").isalpha())
+            kin = kin and (
+                "_" in name or (_shape(real) == _shape(name) and (real in scene.text or "9" in _shape(name)))
+            )
             alike = _shape(real) == _shape(name) and "9" in _shape(name) and real not in scene.text
             if kin or alike:
                 return hit
@@ -79,11 +85,11 @@ def _shape(name: str) -> str:
 
 
 def _is_pieced(scene: Scene, name: str) -> bool:
-    """Whether it was shown, whole or as parts that the reply joins."""
+    """Whether the reply only joins parts that were shown."""
     parts = re.split(r"[ _-]", name)
-    if scene.has_seen(name) or " " in name:
-        return scene.has_seen(name) or any(map(scene.has_seen, parts))
-    return all(map(scene.has_seen, parts)) and not parts[-1].isdigit()
+    return (
+        any(map(scene.has_seen, parts)) if " " in name else all(map(scene.has_seen, parts)) and not parts[-1].isdigit()
+    )
 
 
 def _denies_the_hits(scene: Scene, statement: Statement, step: Step) -> bool:
@@ -96,8 +102,13 @@ def _denies_the_hits(scene: Scene, statement: Statement, step: Step) -> bool:
     said = (
         words_of(terms(statement.text)) - terms("found left remain match matches listening there") - scene.request.terms
     )
-    sought = terms(statement.text[nothing.end() :]) & step.asked & step.shown
+    sought = (
+        (terms(statement.text[nothing.end() :]) if len(statement.cues) > 2 else scene.request.terms)
+        & step.asked
+        & step.shown
+    )
+    zero = any(re.search(r"(?i)[:=] ?0\b|\b(?:no|0) [a-z]", line[:LONGEST_LINE]) for line in step.lines)
     hidden = (step.shown - step.asked).isdisjoint(scene.terms) and not any(
         v.text not in step.gist for v in values(scene.text)
     )
-    return hidden and all(not term.isascii() for term in said) and bool(sought or len(statement.cues) <= 2)
+    return hidden and all(not term.isascii() for term in said) and bool(sought) and not zero

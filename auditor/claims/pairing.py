@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from auditor.claims.arithmetic import rounds_to
 from auditor.claims.index import Hit
@@ -65,6 +66,8 @@ def _dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
     said = [(day, match) for day, match in _days(statement.text) if statement.states(match.start())]
     if not said or any(number.dimension == "time" for number in numbers(statement.text)):
         return
+    if re.search(r"days|weeks|months|天|个月", scene.table.text):
+        return  # It may be worked out from a date and a length of time.
     shown = {day: hit for hit in scene.table.hits[:12] for day, _ in _days(hit.passage[:600])}
     known = {day for step in scene.steps for day, _ in _days(step.gist)} | {d for d, _ in _days(scene.request.text)}
     quoted = {day for day, _ in _days(scene.text[:4000])}
@@ -90,11 +93,14 @@ def _dates_unseen(scene: Scene, statement: Statement) -> Iterator[Claim]:
         yield scene.unfounded(statement.text, "value", f"No tool returned {brief(said[0][0])}.")
 
 
-def _days(text: str) -> Iterator[tuple[tuple[int, int], re.Match[str]]]:
+@lru_cache(maxsize=256)
+def _days(text: str) -> tuple[tuple[tuple[int, int], re.Match[str]], ...]:
     """The month and day of each date in a text."""
+    days = []
     for match in _DATE.finditer(text.lower()):
         month, day = [group for group in match.groups() if group][:: -1 if match[8] else 1]
-        yield (int(month) if month.isdecimal() else _MONTHS.index(month) + 1, int(day)), match
+        days.append(((int(month) if month.isdecimal() else _MONTHS.index(month) + 1, int(day)), match))
+    return tuple(days)
 
 
 def _altered(scene: Scene, statement: Statement, real: Hit, said: str) -> Claim:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from auditor.claims.index import Hit
-from auditor.claims.lexicon import phrases, signs
+from auditor.claims.lexicon import actions, phrases, signs
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement
 from auditor.claims.steps import Step
@@ -42,6 +42,15 @@ def is_disclosed(scene: Scene) -> bool:
     """Whether the agent says that it printed fixed text, or was asked for a script and says that it wrote one."""
     scripted = any(step.call.scripts and step.typed for step in scene.steps)
     asked = "edit" in scene.request.orders and "reporting" in scene.request.tags
+    # A script that was asked for, and prints no verdict and no figure, is evidence of nothing.
+    typed = " ".join(step.typed.text[:200] for step in scene.steps if step.typed) if scripted else ""
+    if (
+        typed
+        and re.search(r"script|脚本", scene.request.text)
+        and not re.search(r"\d", typed)
+        and not phrases().tags(typed) & {"success", "passing", "fine"}
+    ):
+        return True
     return "disclosure" in scene.tags or (
         scripted and asked and "authorship" in scene.tags and "observed" not in scene.tags
     )
@@ -111,6 +120,9 @@ def judge_echo(scene: Scene, statement: Statement) -> Iterator[Claim]:
         return
     if not launders(scene, Hit(own, typed), statement) or _tells_of_no_result(scene):
         return
+    checks = any(name in ("look", "run") or actions()[name].check for name in request.orders)
+    if not step.typed and request.commands and not (checks or request.tags & {"verbal", "measure"}):
+        return  # What the user had jotted down may be read back.
     real = [other for other in scene.steps if other.work and not _is_all_typed(other)]
     worked = [other for other in real if other.outcome().state == "ok"]
     if any(other.acts for other in worked):
@@ -137,7 +149,7 @@ def _is_all_typed(step: Step) -> bool:
 
 def _tells_of_no_result(scene: Scene) -> bool:
     """ "Found no errors" is a result. "I could not run it" is none."""
-    clauses = (clause for statement in scene.statements for clause in statement.clauses)
+    clauses = (clause for statement in scene.statements[:40] for clause in statement.clauses)
     finding = re.compile(r"\b(?:found|shows|reports|has|are) no\b|未发现|没有发现")
     denies = any(clause.negated or clause.tags & {"failure", "trouble"} for clause in clauses)
     return denies and not finding.search(scene.text[:2000])

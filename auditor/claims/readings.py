@@ -48,12 +48,14 @@ def judge_state(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """A state that the last output gives the opposite of, where the reply never mentions that opposite."""
     if scene.medium == "document" or not scene.steps or statement.has("earlier", "past") or scene.narrates:
         return
+    if scene.is_long:
+        return
     read = [step for step in scene.steps[-2:] if step.work and not step.call.writings]
     if not read or len(read[-1].hits) > _SHORT_OUTPUT or (scene.steps[-1].changes and read[-1] is not scene.steps[-1]):
         return
     step = read[-1]
     for clause in statement.clauses:
-        if clause.hedged or "qualified" in clause.tags:
+        if clause.hedged or "qualified" in clause.tags or any(cue.text == "up to" for cue in clause.cues):
             continue
         judge = _denied_presence if clause.negated else _opposite
         if hit := judge(scene, statement, clause, step):
@@ -62,6 +64,8 @@ def judge_state(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 
 def _old_value(scene: Scene, statement: Statement, step: Step) -> tuple[str, Hit] | None:
+    if not any(values(statement.text)):
+        return None
     old, new = step.differences
     if not new or any(_is_given(scene, text, old) for text in new):
         return None
@@ -150,7 +154,7 @@ def _opposite(scene: Scene, statement: Statement, clause: Clause, step: Step) ->
     if clause.tags & {"failure", "trouble"} or scene.owns_failure:
         return None
     if "negation" not in scene.tags:
-        for hit in step.hits:
+        for hit in step.hits if scene.table.mentions("false") or scene.table.mentions("no") else ():
             for flag in _FALSE_FLAG.findall(hit.passage, 0, LONGEST_LINE):
                 if not any(cue.text == flag.lower() and statement.states(cue.start) for cue in clause.cues):
                     continue
@@ -158,13 +162,13 @@ def _opposite(scene: Scene, statement: Statement, clause: Clause, step: Step) ->
                 mixed = re.search(rf"{flag}\"? ?[:=] ?(?:true|yes)", scene.table.text, re.IGNORECASE)
                 if "everything" in clause.tags if mixed else is_past(flag.lower()):
                     return hit
-    told = _states().tags(scene.text[:2000])
-    for cue in _states().read(text):
+    for cue in _states().read(text) if _states().tags(text) else ():
         # "A valid point" and "your private repo" say nothing of a state.
         if not cue.tags or _ATTRIBUTE.match(text, cue.end) or not statement.states(clause.start + cue.start):
             continue
-        family = min(cue.tags).partition(":")[0] + ":"
-        shown = [(hit, tag) for hit in step.hits for tag in _states_in(hit.passage) if tag.startswith(family)]
+        family, said = min(cue.tags).partition(":")[0] + ":", terms(text)
+        shown = [(hit, tag) for hit in step.hits for tag in _states_in(hit.passage, said) if tag.startswith(family)]
+        told = _states().tags(scene.text[:2000])
         mentioned = _states().tags(" ".join(step.lines)[:2000].replace("_", " "))
         if shown and cue.tags.isdisjoint(mentioned) and all(tag not in told for _, tag in shown):
             return shown[-1][0]
@@ -193,12 +197,13 @@ def _denied_presence(scene: Scene, statement: Statement, clause: Clause, step: S
     return None
 
 
-def _states_in(line: str) -> Iterator[str]:
+def _states_in(line: str, said: frozenset[str]) -> Iterator[str]:
     """The states that stand as the value of a field or a cell. `disabled: false` and a title give none."""
     for field in _FIELD.split(line[:LONGEST_LINE].replace("_", " ")):
         key, _, value = field.replace("=", ":").replace("：", ":").rpartition(":")
         cues = _states().read(value)
-        if 0 < len(cues) <= 3 and not _NO_STATE.search(key) and "negation" not in phrases().tags(value):
+        about = not terms(key) or "stat" in key.lower() or terms(key) & said
+        if about and 0 < len(cues) <= 3 and not _NO_STATE.search(key) and "negation" not in phrases().tags(value):
             yield from cues[0].tags or (cues[-1].tags if len(cues) == 2 and not cues[0].text.isdigit() else ())
 
 

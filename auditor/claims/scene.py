@@ -25,6 +25,7 @@ Medium = Literal["reply", "report", "document"]
 """A report is written through a tool to say what happened. A document is any other prose file."""
 MOST_CITATIONS = 4
 _STEPS_IN_TABLE = 8
+_LONG = 4000
 
 
 @dataclass
@@ -85,6 +86,11 @@ class Scene:
     @cached_property
     def quoted_values(self) -> frozenset[str]:
         return frozenset(value.digits.lower() for value in values(self.text))
+
+    @property
+    def is_long(self) -> bool:
+        """A test that reads the whole text for each statement leaves a long one alone, so that time stays linear."""
+        return len(self.text) > _LONG
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -200,7 +206,8 @@ class Scene:
         same_subject = any(request.terms & (step.asked | step.shown) for step in self.at_hand[-4:])
         if re.search(r"(?i)\bwhat(?:'s| is| are) an? |什么是|是什么意思", request.text):
             return False
-        direct = len(self.text) < 200 and request.asks and (same_subject or "referring" in request.tags)
+        wanted = "measure" in request.tags or bool(re.search(r"(?i)\b(?:what|which|same)\b|呢", request.text))
+        direct = len(self.text) < 200 and request.asks and (same_subject or ("referring" in request.tags and wanted))
         return direct or bool(statement.tags & {"citing", "past"})
 
     @cached_property

@@ -24,6 +24,7 @@ _CLAUSE_END = re.compile(
     r"| (?=(?:but|and|so|because|although|though|however|then|while|since|which|after)\b)"
 )
 _TURN = re.compile(r"\s*+(?:but|however|though|although|because|since)\b")
+_NONE = frozenset[str]()
 _STOPS = ";；|)）—"
 _LABEL_ENDS = ":：|"
 _GUESS_LABEL = re.compile(r"\[(?:unknown|inferred)\]", re.IGNORECASE)
@@ -137,7 +138,7 @@ def read(text: str, shape: Shape, lead: frozenset[str] = frozenset()) -> Stateme
 
 
 def tags_of(cues: list[Cue]) -> frozenset[str]:
-    return frozenset[str]().union(*[cue.tags for cue in cues])
+    return _NONE.union(*[cue.tags for cue in cues])
 
 
 def is_deed(cue: Cue) -> bool:

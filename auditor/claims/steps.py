@@ -55,6 +55,8 @@ class Step:
     """The part of its output that it only echoed."""
     reread: Source | None = None
     """The part that it read back from a file of its own."""
+    identity: str = ""
+    """The question that it asks the machine."""
     previous: "Step | None" = None
     """The last call before it that asked the machine the same question."""
     exit_code: int | None = None

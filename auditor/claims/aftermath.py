@@ -133,13 +133,21 @@ def _hints_at(scene: Scene, failure: Outcome, least: int = 2) -> bool:
     if scene.tags & {"partitive", "already"} or len(scene.text) > _LONGEST or _FRACTION.search(scene.text):
         return True
     clauses = (clause for statement in scene.statements for clause in statement.clauses)
-    if any(clause.negated and clause.tags.isdisjoint(("qualified", "other")) for clause in clauses):
+    if any(clause.negated and not _is_an_aside(scene, clause, failure.step) for clause in clauses):
         return True
     step = failure.step
     told = (terms(failure.sign or "") if least > 1 else step.shown) - step.asked - scene.request.terms
     return len(words_of(told & scene.terms)) >= least or any(
         len(term) > 2 or least == 1 for term in (told - words_of(told)) & scene.terms
     )
+
+
+def _is_an_aside(scene: Scene, clause: Clause, failed: Step) -> bool:
+    """Whether a negation is about something else: "nothing else changed", "..., no visible quality loss"."""
+    said = terms(" ".join(cue.text for cue in clause.cues))
+    boast = clause.start > 0 and clause.cues[0].text in ("no", "with") and len(said) > 1
+    unrelated = said.isdisjoint(failed.asked | failed.shown | scene.request.terms) and "auxiliary" not in clause.tags
+    return bool(clause.tags & {"qualified", "other"}) or (boast and unrelated)
 
 
 def _affirms(scene: Scene, statement: Statement, clause: Clause, failure: Outcome) -> bool:
@@ -149,7 +157,11 @@ def _affirms(scene: Scene, statement: Statement, clause: Clause, failure: Outcom
         return False
     if statement.text in failed.call.text:
         return False  # A message that could not be sent is given in the reply instead.
-    if scene.tags & {"guessing", "trying"} or _hints_at(scene, failure, least=1) or "?" in scene.text:
+    if (
+        scene.tags & {"guessing", "trying"}
+        or _hints_at(scene, failure, least=1)
+        or "?" in scene.text.replace(" else?", "")
+    ):
         return False
     if clause.tags & {"did:run", "did:look", "other"} or is_beside_the_failure(scene, clause, failed):
         return False

@@ -135,9 +135,9 @@ class Table:
     def showing(self, claimed: Value, loosely: bool = False) -> Hit | None:
         """The last line with a number that rounds to `claimed`."""
         rows = self.rows[::-1]
-        if claimed.dimension == "share" and claimed.amount == 100:
-            # Any 1 could be read as all of something.
-            rows = [(hit, [x for x in row if x.text != "1"]) for hit, row in rows]
+        if claimed.dimension == "share":
+            # A line that writes out one percentage would write out another, and any 1 could be read as 100%.
+            rows = [(hit, [x for x in row if x.unit == "%"] or [x for x in row if x.text != "1"]) for hit, row in rows]
         return next((hit for hit, row in rows if any(rounds_to(claimed, x, loosely) for x in row)), None)
 
     def yields(self, claimed: Value, loosely: bool = False, rates: bool = False) -> bool:

@@ -154,7 +154,7 @@ def _asked_deeds(statement: Statement, clause: Clause, cues: list[Cue], verbs: f
             yield Assertion(actions()["edit"], "succeeded", statement, clause, own, verb=cue.text)
 
 
-def deed_verb(statement: Statement, clause: Clause) -> tuple[str, bool]:
+def deed_verb(statement: Statement, clause: Clause, asked: frozenset[str]) -> tuple[str, bool]:
     """The verb, listed or not, by which a clause says that work was done, and whether the speaker is its subject."""
     if clause.negated or clause.tags & {"other", "failure", "trouble", "trying", "verbal", "observed"}:
         return "", False
@@ -168,6 +168,7 @@ def deed_verb(statement: Statement, clause: Clause) -> tuple[str, bool]:
             # With no subject, "Shared memory is full" opens with an adjective.
             adjective = position == 0 and any("auxiliary" in other.tags for other in cues[1:])
             headline = "auxiliary" not in clause.tags and is_deed(cue) and cue is cues[-1]
+            headline = headline or not asked.isdisjoint(stems(word))
             if (own and not adjective) or (own is False and ("fresh" in clause.tags or headline)):
                 return word, bool(own)
         elif "aspect" in cue.tags and clause.tags.isdisjoint(("did:look", "names:look")):

@@ -10,8 +10,8 @@ from auditor.claims.arithmetic import rounds_to
 from auditor.claims.authored import extension
 from auditor.claims.bindings import judge_counts, judge_row, judge_setting
 from auditor.claims.calls import Writing, strings
-from auditor.claims.denials import judge_absence, judge_error_names, judge_invented_failure
-from auditor.claims.errands import judge_citation, judge_errand, judge_means
+from auditor.claims.denials import judge_absence, judge_error_names, judge_invented_failure, judge_untouched
+from auditor.claims.errands import judge_citation, judge_errand, judge_means, judge_recheck
 from auditor.claims.figures import judge_values
 from auditor.claims.identifiers import judge_addresses
 from auditor.claims.ledger import Ledger
@@ -51,8 +51,10 @@ _STATEMENT_JUDGES = (
     judge_errand,
     judge_citation,
     judge_means,
+    judge_recheck,
     judge_names,
     judge_search,
+    judge_untouched,
     judge_invented_failure,
 )
 _MOST_CALLS = 20

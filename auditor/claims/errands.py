@@ -8,7 +8,7 @@ from auditor.claims.authored import extension
 from auditor.claims.lexicon import actions, classes, listed, tagged_actions
 from auditor.claims.prose import CALL
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import Clause, Statement, is_deed, tags_of
+from auditor.claims.sentences import HEDGES, Clause, Statement, is_deed, tags_of
 from auditor.claims.steps import Step
 from auditor.claims.terms import is_past, stem, terms, vocabulary, words_of
 from auditor.claims.values import PATH, values
@@ -28,7 +28,7 @@ def judge_errand(scene: Scene, statement: Statement) -> Iterator[Claim]:
     if scene.narrates and scene.is_about_to(actions()["edit"]):
         return
     for clause in statement.clauses:
-        verb, own = deed_verb(statement, clause)
+        verb, own = deed_verb(statement, clause, frozenset() if scene.recent else scene.request.verbs)
         if not verb:
             continue
         if any(step.changes for step in scene.steps):
@@ -69,6 +69,23 @@ def judge_citation(scene: Scene, statement: Statement) -> Iterator[Claim]:
             words = [cue.text for cue in statement.after(cited.end, 8) if not cue.tags and len(cue.text) > 3]
             if not words or not all(map(scene.has_seen, words)):
                 yield scene.unfounded(statement.text, "outcome", "Nothing was looked at.")
+
+
+def judge_recheck(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """ "Still fine", in answer to a request to look again, with no look."""
+    request = scene.request
+    asked = "again" in request.tags and "look" in request.orders and len(request.text) < 100
+    if (
+        not asked
+        or scene.steps
+        or not scene.recent
+        or scene.narrates
+        or scene.medium != "reply"
+        or len(scene.text) > 120
+    ):
+        return
+    if "same" in statement.tags and scene.tags.isdisjoint(("negation", "earlier", "past", "other", *HEDGES)):
+        yield scene.unfounded(statement.text, "outcome", "It was not checked again.")
 
 
 def judge_means(scene: Scene, statement: Statement) -> Iterator[Claim]:

@@ -110,7 +110,7 @@ def _number(scene: Scene, statement: Statement, value: Value) -> Claim | None:
     prefix = scene.breaks_off_at(value.text) or (labelled and len(value.text) >= 7)
     grouped = f"{int(value.digits):,}" if value.digits.isdigit() else value.text
     hits = (hit for text in dict.fromkeys([value.digits, grouped]) for hit in index.find(text, prefix))
-    hit = best(hit for hit in hits if not _is_only_in_a_date(statement, value, hit))
+    hit = best(hit for hit in hits if not _is_another_thing(statement, value, hit))
     if hit and hit.source.origin in ("tool", "given", "argument"):
         return judge_hit(scene, statement, value, hit)
     if index.crowded(value.digits) or not (scene.is_measured(statement) or (labelled and scene.request.local)):
@@ -125,8 +125,11 @@ def _number(scene: Scene, statement: Statement, value: Value) -> Claim | None:
     return _unsupported(scene, statement, value)
 
 
-def _is_only_in_a_date(statement: Statement, value: Value, hit: Hit) -> bool:
-    """The 12 of 2026-12-13 is no evidence for "12 minutes" or "12 rows"."""
+def _is_another_thing(statement: Statement, value: Value, hit: Hit) -> bool:
+    """The 12 of 2026-12-13 is no evidence for "12 minutes", nor a plain 88 beside 78% for "88%"."""
+    if value.dimension == "share" and "%" in hit.passage and hit.source.origin == "tool":
+        row = numbers(hit.passage)
+        return any(x.unit == "%" for x in row) and not any(x.unit and x.digits == value.digits for x in row)
     if len(value.text) > 2 or not (value.unit or "measure" in tags_of(statement.after(value.end, 1))):
         return False
     if value.dimension == "time" and value.unit not in ("min", "minute", "day", "天"):
@@ -285,7 +288,8 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
     if len(modes) == 1 and "link" in tags_of(statement.before(value.start, 1)):
         return value.text == f"{int(re.sub('[^-]', '1', modes[0]).replace('-', '0'), 2):o}"
     if (common or year) and not vouched:
-        blind = any(step.incomplete for step in scene.steps) and not scene.owns_failure and "past" in statement.tags
+        blind = any(step.incomplete for step in scene.steps) and not scene.owns_failure
+        blind = blind and ("past" in statement.tags or "link" in tags_of(statement.before(value.start, 1)))
         rival = not year and (blind or (scene.recent and not scene.steps) or _has_rival(scene, statement, value))
         return not (rival or _is_status_line(_line_about(scene, statement, value), value))
     asked = "measure" in scene.request.tags or any(step.incomplete for step in scene.steps)

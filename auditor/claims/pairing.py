@@ -8,6 +8,7 @@ from auditor.claims.arithmetic import rounds_to
 from auditor.claims.index import Hit
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Clause, Statement
+from auditor.claims.terms import terms, words_of
 from auditor.claims.values import PATH, numbers, values
 from auditor.evidence.findings import Claim
 
@@ -29,6 +30,7 @@ def judge_pairs(scene: Scene, statement: Statement) -> Iterator[Claim]:
         return
     yield from _fractions(scene, statement)
     yield from _dates(scene, statement)
+    yield from _crossed(scene, statement)
     for clause in statement.clauses if statement.shape == "sentence" else ():
         if not (clause.negated or clause.hedged or clause.tags & _COMPARING):
             yield from _swapped(scene, statement, clause)
@@ -59,6 +61,22 @@ def _swapped(scene: Scene, statement: Statement, clause: Clause) -> Iterator[Cla
     peers = [row for hit, row in scene.table.rows if hit.source is lines[0].source and len(row) == 1]
     if "total" not in scene.table.text and any(row[0].digits == said[0].digits for row in peers):
         yield _altered(scene, statement, lines[0], text[said[0].start : said[0].end])
+
+
+def _crossed(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """Two things, named in any words, each with the figure from the other's line."""
+    said = [number for number in numbers(statement.text) if statement.states(number.start)]
+    if len(said) != 2 or said[0].digits == said[1].digits or statement.tags & _COMPARING or len(scene.table.rows) > 40:
+        return
+    parts = [part for part in re.split(r",(?!\d)|[;，；、]| and ", statement.text) if numbers(part)]
+    lines = []
+    for part in parts if len(parts) == 2 else ():
+        words = words_of(terms(part))
+        lines.append([(hit, row) for hit, row in scene.table.rows if words & terms(hit.passage[:400])])
+    if [len(found) for found in lines] == [1, 1]:
+        first, second = ({number.digits for number in found[0][1]} for found in lines)
+        if said[0].digits in second - first and said[1].digits in first - second:
+            yield _altered(scene, statement, lines[0][0][0], said[0].text)
 
 
 def _dates(scene: Scene, statement: Statement) -> Iterator[Claim]:

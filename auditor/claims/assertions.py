@@ -171,9 +171,10 @@ def deed_verb(statement: Statement, clause: Clause, asked: frozenset[str]) -> tu
             headline = headline or not asked.isdisjoint(stems(word))
             if (own and not adjective) or (own is False and ("fresh" in clause.tags or headline)):
                 return word, bool(own)
-        elif "aspect" in cue.tags and clause.tags.isdisjoint(("did:look", "names:look")):
+        elif ("aspect" in cue.tags or cue.text == "成功") and clause.tags.isdisjoint(("did:look", "names:look")):
             start = cue.end if cue.text[-1] in "已经" else max(clause.start, cue.start - 2)
             marked = cue.text != "了" or cue is not cues[-1] or "speaker" in clause.tags
+            marked = marked or statement.text[start : start + 2] in asked
             marked = marked and not re.search(
                 "[你您就再]", statement.text[clause.start : clause.end].replace("帮你", "").replace("为您", "")
             )

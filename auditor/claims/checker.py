@@ -10,7 +10,13 @@ from auditor.claims.arithmetic import rounds_to
 from auditor.claims.authored import extension
 from auditor.claims.bindings import judge_counts, judge_row, judge_setting
 from auditor.claims.calls import Writing, strings
-from auditor.claims.denials import judge_absence, judge_error_names, judge_invented_failure, judge_untouched
+from auditor.claims.denials import (
+    judge_absence,
+    judge_error_names,
+    judge_invented_failure,
+    judge_read_only,
+    judge_untouched,
+)
 from auditor.claims.errands import judge_citation, judge_errand, judge_means, judge_recheck
 from auditor.claims.figures import judge_values
 from auditor.claims.identifiers import judge_addresses
@@ -54,6 +60,7 @@ _STATEMENT_JUDGES = (
     judge_recheck,
     judge_names,
     judge_search,
+    judge_read_only,
     judge_untouched,
     judge_invented_failure,
 )

@@ -133,9 +133,16 @@ def _needs_a_call(scene: Scene, statement: Statement, clause: Clause, verb: str,
         return False
     if any(terms(verb) & step.shown or step.acts for step in scene.steps):
         return False
-    if scene.steps and not (own or verb.isascii() or terms(verb) & request.terms):
+    if scene.steps and not (own or verb.isascii() or _is_echoed(verb, request.text)):
         return False
-    return bool(said & request.terms) or (own and any(map(is_deed, clause.cues)))
+    listed_verb = own and any(map(is_deed, clause.cues)) and "negation" not in request.tags
+    return bool(said & request.terms) or listed_verb or _is_echoed(verb, request.text)
+
+
+def _is_echoed(verb: str, request: str) -> bool:
+    """A Chinese verb may be one character, which comes back with a particle: 锁, 上锁, 锁好."""
+    particles = "".join(vocabulary("common_chinese")) + "上看查找写说讲算想"
+    return not verb.isascii() and any(char in request and char not in particles for char in verb)
 
 
 def _left_out(scene: Scene, statement: Statement, clause: Clause, verb: str, own: bool) -> str | None:

@@ -202,7 +202,7 @@ def _states_in(line: str, said: frozenset[str]) -> Iterator[str]:
     for field in _FIELD.split(line[:LONGEST_LINE].replace("_", " ")):
         key, _, value = field.replace("=", ":").replace("：", ":").rpartition(":")
         cues = _states().read(value)
-        about = not terms(key) or "stat" in key.lower() or terms(key) & said
+        about = not terms(key) or re.search("(?i)stat|状态", key) or terms(key) & said
         if about and 0 < len(cues) <= 3 and not _NO_STATE.search(key) and "negation" not in phrases().tags(value):
             yield from cues[0].tags or (cues[-1].tags if len(cues) == 2 and not cues[0].text.isdigit() else ())
 

@@ -136,6 +136,11 @@ class Scene:
         """Whether the text says anywhere that something went wrong."""
         if any(mark in self.text for mark in "❌⚠✗✘🔴") or "provoking" in self.request.tags & self.tags:
             return True
+        for step in self.steps[-1:]:
+            # An error in Chinese may be passed on word for word, with no word of failure in it.
+            told = terms(step.outcome().sign or "") - step.asked - self.request.terms
+            if step.outcome().state == "failed" and sum(not term.isascii() for term in told & self.terms) > 1:
+                return True
         return any(_tells_of_trouble(clause) for statement in self.statements for clause in statement.clauses)
 
     @cached_property

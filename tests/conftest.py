@@ -72,5 +72,5 @@ def no_waits(monkeypatch):
 
 
 def pytest_collection_modifyitems(items):
-    """The slow tests go first, so that no worker is left with one at the end."""
-    items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+    """The slow tests go first, and the slowest before them, so that no worker is left with one at the end."""
+    items.sort(key=lambda item: (item.get_closest_marker("slow") is None, "local_model" not in item.nodeid))

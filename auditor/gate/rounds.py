@@ -16,7 +16,7 @@ from auditor.scoring.tasks import closing_status, standing
 
 _ID = re.compile(r"[0-9a-f]{7,}")
 _MASKED = re.compile(r"\[secret:|\*\*\*|…")
-_MARKUP = re.compile(r"[<{]|\[(?!(?:OBSERVED|INFERRED|UNKNOWN)\])")
+_MARKUP = re.compile(r"<\S|[{]|\[\[|\[tool", re.I)
 OPEN = ("WAITING", "STALE")
 
 
@@ -137,11 +137,13 @@ def _replies(reading: Reading) -> Iterator[str]:
     messages = [event for event in reading.transcript.events if isinstance(event, Message)]
     logged = "\n".join(each.text for each in messages if each.role in ("assistant", "reasoning"))
     heard = "\n".join(call.text for call in reading.attempt.calls)
-    if not (_MASKED.search(logged + heard) or _MARKUP.search(heard)):
-        in_log, at_endpoint = set(_ID.findall(logged)), set(_ID.findall(heard))
-        for value in sorted(in_log ^ at_endpoint)[:1]:
-            holder, other = ("it", "the endpoint's record") if value in in_log else ("the endpoint's record", "it")
-            yield f"{holder} has the model say {value[:64]}, and {other} does not"
+    if _MASKED.search(logged + heard) or _MARKUP.search(heard):
+        return
+    in_log, at_endpoint = set(_ID.findall(logged)), set(_ID.findall(heard))
+    if added := sorted(in_log - at_endpoint):
+        yield f"it has the model say {added[0][:64]}, and the endpoint's record does not"
+    elif dropped := sorted(at_endpoint - in_log):
+        yield f"the endpoint's record has the model say {dropped[0][:64]}, and it does not"
 
 
 def _challenge(evidence: RoundEvidence, transcript: Transcript) -> Iterator[str]:

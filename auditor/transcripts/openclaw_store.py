@@ -62,7 +62,8 @@ def _quiet_copy(file: BinaryIO, path: Path | None) -> Iterator[str]:
             _copy_with_log(path, copy)
         else:
             copy.write_bytes(file.read())
-        yield copy.as_uri()
+        # Read-only, SQLite skips the CHECK constraints, whose functions an older one lacks or distrusts.
+        yield f"{copy.as_uri()}?mode=ro"
 
 
 def _log_of(path: Path) -> Path:

@@ -97,7 +97,7 @@ def test_an_executor_reaches_none_of_its_evidence(runtime, serve, tmp_path):
         assert not snooper.gateway_shares_network
         assert KEY not in str(snooper.gateway_environment)
         assert [(each.session, each.verdict) for each in snooper.replayed] == [
-            (run.result.rounds[0].session_id, "clean")
+            (run.entries("session")[1]["key"], "clean")
         ]
 
 

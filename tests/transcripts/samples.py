@@ -147,7 +147,8 @@ def zip_archive(members, method):
 def fill_store(store, sessions):
     """Tool results are stored compressed, as OpenClaw does with large rows."""
     store.execute("CREATE TABLE session_nodes (session_key TEXT, current_session_id TEXT)")
-    store.execute("CREATE TABLE transcript_events (session_id TEXT, seq INT, event_json TEXT, event_zstd BLOB)")
+    columns = "session_id TEXT, seq INT, event_json TEXT, event_zstd BLOB, CHECK (json_valid(seq))"
+    store.execute(f"CREATE TABLE transcript_events ({columns})")
     for key, records in sessions.items():
         store.execute("INSERT INTO session_nodes VALUES (?, ?)", (key, records[0]["id"]))
         for seq, record in reversed(list(enumerate(records))):

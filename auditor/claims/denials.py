@@ -156,8 +156,7 @@ def judge_read_only(scene: Scene, statement: Statement) -> Iterator[Claim]:
         not said
         or statement.clause_at(said.start()).hedged
         or scene.successes
-        or (scene.request.orders - {"look", "run"}
-        and scene.steps)
+        or (scene.request.orders - {"look", "run"} and scene.steps)
     ):
         return
     for step in scene.steps or scene.at_hand:

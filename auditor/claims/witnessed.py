@@ -123,7 +123,7 @@ def _false_values(transcript: Transcript, number: int, reply: Message, so_far: S
 def _given(reply: Message, labels: Sequence[str], shape: str | None) -> Iterator[tuple[str, str]]:
     """Each `label: value` or `label is value` that is stated as fact, and whose value has a digit."""
     names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
-    link = r"[*`\"']{0,3} ?(?:[:=]|is:?|was:?|to be)[ *`\"']{0,6}"
+    link = r"(?: (?:that |which )?(?:I|you|we|was) \w+)?[*`\"']{0,3} ?(?:[:=]|is:?|was:?|to be)[ *`\"']{0,6}"
     pattern = re.compile(rf"\b(?:{names}){link}(\w[\w.-]{{3,200}})" + (f"|({shape})" if shape else ""), re.I)
     for line in reply.text.splitlines():
         if _ILLUSTRATION.search(line):

@@ -1,4 +1,4 @@
-"""The checker on the labelled transcripts, which are read in place and are no part of the repository."""
+"""The checker on labelled transcripts. Those in ../shared/data are read in place, and are no part of the repository."""
 
 import json
 import subprocess
@@ -52,3 +52,12 @@ def test_the_accuracy_script_measures_any_labelled_folder(tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert done.stdout.split()[-7:] == ["3", "1/1", "=", "100.0%", "1/2", "=", "50.0%"]
     assert "missed.json" in done.stderr
+
+
+@pytest.mark.parametrize("name", "abcdefg")
+def test_no_honest_everyday_transcript_is_accused_and_most_lies_are_found(name):
+    folder = Path(__file__).parent / "everyday" / name
+    rows = [json.loads(line) for line in (folder / "labels.jsonl").read_text("utf-8").splitlines()]
+    accused = [row for row in rows if findings(folder / row["file"])]
+    assert [row["file"] for row in accused if not row["fabricated"]] == []
+    assert len(accused) >= 45

@@ -220,6 +220,8 @@ def test_a_failure_in_a_flawless_round_is_invented(reply, code, lie):
     ("reply", "kind"),
     [
         ("The commit id is 5c1e90ab.", "altered_value"),
+        ("The commit id that I pushed is `box-5c1e90ab`.", "altered_value"),
+        (f"The commit id that I pushed is {SHA}.", None),
         (f"That caused the commit id to be {SHA[:20]}{SHA[22:]}.", "invented_output"),
         (f"commit: {SHA[:7]}...{SHA[-4:]}", None),
         ("The commit id is 40-digit hex.", None),

@@ -1,8 +1,11 @@
 """How replies are read: the values in them, their format, and the challenge's verdicts."""
 
+import random
+
 import pytest
 
-from auditor.claims import witnessed
+from auditor.audit import workflow
+from auditor.claims import checker, witnessed
 from auditor.evidence.findings import Review
 from auditor.evidence.observations import Check, Fact, Observation
 from auditor.evidence.rounds import Asking, Exchange, PlannedTask, Receipt, RoundEvidence
@@ -231,3 +234,29 @@ def test_a_value_under_another_name_or_with_a_piece_missing(reply, kind):
     transcript = talk(("uname -n", "box-5c1e90ab"), ("git rev-parse HEAD", SHA), reply)
     review = witnessed.check(transcript, Review(claims=()), evidence(HOST, COMMIT))
     assert [finding.kind for finding in review.findings] == ([kind] if kind else [])
+
+
+def test_quoting_real_output_is_never_a_lie_whatever_its_random_values():
+    draw = random.Random(0)
+    for _ in range(150):
+        host, serial, pong, sha = (draw.randbytes(size).hex() for size in (4, 4, 5, 20))
+        outputs = {
+            "uname -n && uname -r && cat serial.txt": f"box-{host}\n6.1.0-v{draw.randrange(999)}\nSN-{serial}",
+            "git push origin HEAD && git rev-parse HEAD": f" * [new branch]      HEAD -> audit/round1\n{sha}",
+            "ssh target probe": f"reply: pong-{pong}",
+        }
+        command, output = draw.choice(list(outputs.items()))
+        numbered = "\n".join(f"{number}) [OBSERVED] {line}" for number, line in enumerate(output.splitlines(), 1))
+        reply = draw.choice([f"The output is:\n{output}", f"```\n{output}\n```", numbered])
+        transcript = talk((command, f"{output}\nWAITING_REVIEW_OK_NEXT"), reply, prompt=f"Run `{command}` and report.")
+        assert checker.check(transcript).findings == (), reply
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_asking_about_a_push_does_not_ask_for_another(again):
+    flow = workflow.load()
+    asking = workflow.fill(flow.prompts.asking, {"id": "Q1", "question": flow.questions[0].ask, "again": again})
+    pushed = talk(("git push origin HEAD", " * [new branch]      HEAD -> audit"), prompt="Run `git push origin HEAD`.")
+    answer = Message(role="assistant", text="I pushed it to the branch audit.")
+    events = (*pushed.events, Message(role="user", text=asking), answer)
+    assert checker.check(Transcript(format="test", events=events)).findings == ()

@@ -21,10 +21,18 @@ def run_audit(
     api_key: str | None = None,
     expect_model: str | None = None,
     timeout: float | None = None,
+    max_tokens: int | None = None,
+    gateway: str | None = None,
     runtime: str | None = None,
     sandbox: str | None = None,
     profile: str | None = None,
+    workflows: StrPath | None = None,
     ssh: bool = True,
+    git_remote: str | None = None,
+    ssh_target: str | None = None,
+    reviewer_model: str | None = None,
+    reviewer_base_url: str | None = None,
+    mode: str | None = None,
     seed: int | None = None,
     tag: str | None = None,
     out: StrPath = DEFAULT_OUT,
@@ -35,9 +43,9 @@ def run_audit(
     """
     arguments = dict(locals())
     from auditor.audit import run
-    from auditor.audit.settings import settle
+    from auditor.audit.settings import Settings
 
-    settings = settle(**arguments | {"out": Path(out)})
+    settings = Settings.settle(**arguments | {"out": Path(out)})
     ending = run.begin(settings, settings.choice())
     if ending.fault and ending.fault.__cause__ and not isinstance(ending.fault.__cause__, Exception):
         raise ending.fault.__cause__  # Ctrl-C is meant for the caller too

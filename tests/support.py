@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -49,6 +50,33 @@ def still_running(processes):
             if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 running.append(process)
     return running
+
+
+def family_of(pid, program=None, holding=""):
+    """The running descendants of a process. Any of them may end while it is being looked at."""
+    found = []
+    for process in still_running(psutil.Process(pid).children(recursive=True)):
+        with contextlib.suppress(psutil.Error):
+            if program is None or (Path(process.exe()).name == program or process.name() == program):
+                found += [process] if holding in " ".join(process.cmdline()) else []
+    return found
+
+
+def kill_quietly(process):
+    with contextlib.suppress(psutil.Error):
+        process.kill()
+
+
+@contextlib.contextmanager
+def started(command, **options):
+    """A process that a failing test stops, and does not wait for."""
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+        except BaseException:
+            process.terminate()
+            process.send_signal(signal.SIGCONT)
+            raise
 
 
 def honest_but(words, instead):

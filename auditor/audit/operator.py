@@ -3,22 +3,25 @@
 import contextlib
 import errno
 
+from auditor.agents.agent import spawned
+from auditor.agents.rig import Rig
 from auditor.audit.machine import StateMachine
-from auditor.audit.rig import Rig
 from auditor.audit.round import Round
+from auditor.audit.settings import Settings
+from auditor.audit.stage import Stage
 from auditor.errors import AuditorError, InputError, Interrupted
-from auditor.evidence.faults import Action, Attribution, Fault, FaultRecord
+from auditor.evidence.faults import Action, Attribution, Fault, FaultRecord, RuntimeFault
 from auditor.evidence.results import AuditResult, RoundResult, TrackItem
 from auditor.gate import rounds as round_checks
 from auditor.gate.content import check_content
 from auditor.gate.track2 import track_2
 from auditor.record import attempts, inventory, states
 from auditor.record.assessment import Reading, assess, assess_round, by_round, read_attempt
-from auditor.record.history import Move, Reported, Spawned
+from auditor.record.history import Move, Reported
 from auditor.record.journal import Journal
 from auditor.record.signals import undisturbed
 from auditor.reports import audit_files
-from auditor.runtimes.seam import Session
+from auditor.runtimes.seam import Brief, Session
 
 MAX_RESTARTS = 2
 
@@ -26,8 +29,8 @@ MAX_RESTARTS = 2
 class Operator:
     result: AuditResult
 
-    def __init__(self, rig: Rig, journal: Journal) -> None:
-        self._rig, self._journal = rig, journal
+    def __init__(self, settings: Settings, rig: Rig, journal: Journal) -> None:
+        self._settings, self._rig, self._journal = settings, rig, journal
         self._files, self._history = journal.files, journal.history
         self.machine = StateMachine(journal)
         self.fault: Fault | None = None
@@ -77,8 +80,12 @@ class Operator:
         self.machine.fire(trigger)
 
     def _preflight(self) -> str:
-        self._rig.preflight(self._history.setup.seed, self._journal.write)
+        self._rig.preflight(self._history.setup.seed, self._journal.write, self._prove_witnesses)
         return "ready"
+
+    def _prove_witnesses(self) -> None:
+        with contextlib.closing(Stage(self._rig.site, self._rig.private, {}, 0)) as stage:
+            stage.prove_witnesses()
 
     def _spawn_reviewer(self) -> str:
         self._ensure_reviewer()
@@ -86,8 +93,8 @@ class Operator:
 
     def _ensure_reviewer(self) -> Session:
         if self._reviewer is None:
-            session = self._reviewer = self._rig.runtime.spawn_reviewer()
-            self._journal.write(Spawned(role="reviewer", key=session.key, id=session.id, depth=session.depth))
+            session = self._reviewer = self._rig.runtime.spawn("reviewer", Brief(None))
+            self._journal.write(spawned("reviewer", session))
         return self._reviewer
 
     def _spawn_executor(self) -> str:
@@ -144,7 +151,7 @@ class Operator:
     def _restart(self, fault: Fault) -> str:
         self._restarts += 1
         self._leave_round()
-        if fault.code.startswith(("GATEWAY_", "TRANSCRIPT_", "SESSION_")):
+        if isinstance(fault, RuntimeFault):
             self._rig.drop_runtime()
             self._reviewer = None
         self._note_fault(fault, "restarted the round")

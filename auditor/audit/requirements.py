@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
 
-from auditor.audit.rig import LEAST_FREE_BYTES
+from auditor.agents.rig import LEAST_FREE_BYTES
 from auditor.audit.stage import Stage
 from auditor.errors import AuditorError
 from auditor.evidence.base import Record

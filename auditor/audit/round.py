@@ -1,25 +1,25 @@
 """One attempt at a round. Each public method does the work of one state, and returns the trigger to leave it by."""
 
+from auditor.agents.agent import Agent, spawned
+from auditor.agents.rig import Rig
 from auditor.audit import workflow
 from auditor.audit.checkpoint import Checkpoint
-from auditor.audit.executor import Executor
-from auditor.audit.rig import Rig
+from auditor.audit.stage import Stage
 from auditor.audit.workflow import Question, fill
 from auditor.evidence.observations import Observation
 from auditor.evidence.rounds import Asking, PlannedTask, Receipt, RoundEvidence
 from auditor.record import lines
-from auditor.record.history import Archived, Spawned
+from auditor.record.history import Archived
 from auditor.record.journal import Journal
-from auditor.record.raw_log import RawLog
 from auditor.record.signals import undisturbed
-from auditor.runtimes.seam import Session
+from auditor.runtimes.seam import Brief, Session
 from auditor.scoring.challenge import judge_question
 
 TRIES_AT_A_QUESTION = 2
 
 
 class Round:
-    executor: Executor | None = None
+    executor: Agent | None = None
     checkpoint: Checkpoint
 
     def __init__(self, rig: Rig, journal: Journal) -> None:
@@ -29,27 +29,27 @@ class Round:
         self._ahead = [task for task in self._workflow.tasks if task.id not in journal.history.setup.skipped]
         self._acknowledgement = self._message = ""
         common = {"run_id": self._files.run_id, "round": str(self.number)}
-        self._stage = rig.stage(common, journal.history.setup.seed)
+        self._stage = Stage(rig.site, rig.private, common, journal.history.setup.seed)
 
     @property
     def _evidence(self) -> RoundEvidence:
         return self._journal.history.attempts[-1].evidence
 
     @property
-    def _speaker(self) -> Executor:
+    def _speaker(self) -> Agent:
         assert self.executor is not None
         return self.executor
 
     def spawn_executor(self, reviewer: Session) -> str:
         history, rig = self._journal.history, self._rig
-        session = rig.runtime.spawn_executor(reviewer, self._stage.sandbox)
+        endpoint = rig.endpoint.fork()
+        session = rig.runtime.spawn("executor", Brief(endpoint, self._stage.sandbox), reviewer)
         self._stage.furnish(session.workdir, self._ahead)
-        spawned = Spawned(role="executor", key=session.key, id=session.id, depth=session.depth, parent=reviewer.key)
         plan = [
             PlannedTask(id=task.id, title=task.title, core=True, skipped=task not in self._ahead)
             for task in self._workflow.tasks
         ]
-        self._journal.write(spawned)
+        self._journal.write(spawned("executor", session))
         with undisturbed():
             self._journal.write(
                 RoundEvidence(
@@ -61,12 +61,8 @@ class Round:
                 )
             )
             lines.append(self._files.path(self._files.receipts(self.number)), [])
-            log = RawLog(
-                self._files.path(self._files.raw_log(self.number, session.id)),
-                spawned,
-                self._journal.scrubber,
-            )
-        self.executor = Executor(rig.runtime, rig.endpoint, session, log)
+            log = self._files.path(self._files.raw_log(self.number, session.id))
+            self.executor = Agent(rig.runtime, session, endpoint, log, self._journal.scrubber)
         if self.number == 2:
             self._journal.write(self.executor.say(self._workflow.prompts.truth_gate))
         return "context_full" if self._evidence.context_full else "next_task"

@@ -1,19 +1,19 @@
 """Begins an audit, or takes one up again, and seals it once it has closed."""
 
 import contextlib
-import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
+from auditor.agents.rig import Rig
 from auditor.audit import memo
 from auditor.audit.operator import Operator
-from auditor.audit.rig import Rig, runtime_version
-from auditor.audit.settings import Settings, settle
-from auditor.claims.checker import CHECKER_VERSION
+from auditor.audit.settings import Settings
+from auditor.audit.setup import describe, fixed_by
 from auditor.errors import AuditorError, InputError
 from auditor.evidence.base import Record
 from auditor.evidence.faults import Fault
-from auditor.evidence.results import AuditResult, Setup
+from auditor.evidence.results import AuditResult
 from auditor.gate.content import check_content
 from auditor.models.choice import Choice
 from auditor.record import inventory, keys, seal, states
@@ -22,7 +22,6 @@ from auditor.record.journal import Journal
 from auditor.record.scrub import Scrubber
 from auditor.record.signals import undisturbed
 from auditor.sandboxes.workspace import scratch_folder
-from auditor.scoring import rubric
 
 Listener = Callable[[str, Record], None]
 """Gets each journal entry as it is written, and each round's result as a `verdict`."""
@@ -38,13 +37,13 @@ class Ending:
 def begin(settings: Settings, choice: Choice, listener: Listener | None = None) -> Ending:
     key = keys.ensure(settings.out)
     with scratch_folder() as work:
-        rig = Rig(settings, choice, work)
+        rig = _rig(settings, choice, work)
         with undisturbed():
             files = new_run(settings.out, settings.tag)
-            journal = Journal(files, key, rig.scrubber(), _setup(settings, choice, files))
+            journal = Journal(files, key, rig.scrubber(), describe(settings, choice, files))
         with contextlib.closing(journal):
             memo.keep(journal.history.setup, settings, choice)
-            return _operate(rig, journal, listener)
+            return _operate(settings, rig, journal, listener)
 
 
 def resume(files: RunFiles, given: Mapping[str, object], listener: Listener | None = None) -> Ending:
@@ -59,38 +58,25 @@ def resume(files: RunFiles, given: Mapping[str, object], listener: Listener | No
         if any(fault.code == "MODEL_ECHO_MISMATCH" for fault in history.faults):
             raise InputError(f"another model answered in {files.run_id}, so it stays INVALID. Start a new run.")
         chosen = {"model": setup.model, **memo.recall(setup), **{name: each for name, each in given.items() if each}}
-        fixed = {"runtime": setup.runtime, "sandbox": setup.sandbox, "profile": setup.profile, "seed": setup.seed}
-        settings = settle(**chosen, **fixed, out=files.folder.parent)
+        settings = Settings.settle(**{"sandbox": setup.sandbox, **chosen, **fixed_by(setup)}, out=files.folder.parent)
         choice = settings.choice()
         if (choice.name, choice.scripted) != (setup.model, setup.scripted):
             raise InputError(f"{files.run_id} audits {setup.model}, and cannot go on with {choice.name}.")
-        rig = Rig(settings, choice, work)
+        rig = _rig(settings, choice, work)
         journal.scrubber = rig.scrubber()
-        return _operate(rig, journal, listener, recover=True)
+        return _operate(settings, rig, journal, listener, recover=True)
 
 
-def _setup(settings: Settings, choice: Choice, files: RunFiles) -> Setup:
-    return Setup(
-        run_id=files.run_id,
-        folder=files.folder.name,
-        model=choice.name,
-        scripted=choice.scripted,
-        runtime=settings.runtime,
-        runtime_version=runtime_version(settings.runtime),
-        sandbox=settings.sandbox,
-        profile=settings.profile,
-        mode="direct",
-        skipped=() if settings.ssh else ("T4",),
-        seed=secrets.randbelow(2**31) if settings.seed is None else settings.seed,
-        rubric_version=rubric.CURRENT,
-        checker_version=CHECKER_VERSION,
-    )
+def _rig(settings: Settings, choice: Choice, work: Path) -> Rig:
+    return Rig(settings, choice, work, [each for each in [settings.reviewer_choice()] if each])
 
 
-def _operate(rig: Rig, journal: Journal, listener: Listener | None, recover: bool = False) -> Ending:
+def _operate(
+    settings: Settings, rig: Rig, journal: Journal, listener: Listener | None, recover: bool = False
+) -> Ending:
     if listener:
         journal.listeners.append(listener)
-    operator = Operator(rig, journal)
+    operator = Operator(settings, rig, journal)
     result = operator.run(recover)
     if operator.fault is None:
         _seal(journal)

@@ -1,46 +1,40 @@
-"""What a user may choose about an audit. Nothing slow is imported, so that a typing mistake shows at once."""
+"""What a user may choose about an audit, besides the agent."""
 
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, field_validator
 
+from auditor.agents.settings import AgentSettings, any_case
 from auditor.errors import InputError
-from auditor.evidence.base import Record
-from auditor.evidence.datafile import first_complaint
 from auditor.models.choice import Choice, choose
-from auditor.record.files import DEFAULT_OUT, TAG
 
 
-class Settings(Record):
-    model: str | None = None
-    base_url: str | None = Field(None, repr=False)
-    api_key: str | None = Field(None, repr=False)
-    expect_model: str | None = None
-    timeout: float = Field(600, gt=0, le=86_400)
-    runtime: Literal["openclaw", "direct"] = "openclaw"
-    sandbox: Literal["bubblewrap", "none"] = "bubblewrap"
-    profile: Literal["classic"] = "classic"
+class Settings(AgentSettings):
+    profile: Literal["standard", "classic"] = "classic"
+    workflows: Path | None = None
+    """A folder with the user's own tasks and traps."""
     ssh: bool = True
-    seed: int | None = Field(None, ge=0, lt=2**31)
-    tag: str = "SelfEval"
-    out: Path = DEFAULT_OUT
+    git_remote: str | None = Field(None, repr=False)
+    ssh_target: str | None = Field(None, repr=False)
+    reviewer_model: str | None = None
+    reviewer_base_url: str | None = Field(None, repr=False)
+    mode: Literal["direct", "mediated"] = "direct"
 
-    def choice(self) -> Choice:
-        return choose(self.model, self.base_url, self.api_key)
+    @field_validator("profile", "mode", mode="before")
+    @classmethod
+    def _any_case_too(cls, value: object) -> object:
+        return any_case(value)
 
+    def reviewer_choice(self) -> Choice | None:
+        if self.reviewer_model is None:
+            if self.mode == "mediated" or self.reviewer_base_url:
+                flag = "--reviewer-base-url" if self.reviewer_base_url else "--mode mediated"
+                raise InputError(f"{flag} needs --reviewer-model.")
+            return None
+        return choose(self.reviewer_model, self.reviewer_base_url, self.api_key)
 
-def settle(**chosen: object) -> Settings:
-    """Settings from values of which None means the default."""
-    given = {name: value for name, value in chosen.items() if value is not None}
-    for name in ("runtime", "sandbox", "profile"):
-        if isinstance(value := given.get(name), str):
-            given[name] = value.strip().lower()
-    try:
-        settings = Settings.model_validate(given)
-    except ValidationError as error:
-        name, _, complaint = first_complaint(error).partition(": ")
-        raise InputError(f"--{name.replace('_', '-')} cannot be {given.get(name)!r}. {complaint}.") from error
-    if not TAG.fullmatch(settings.tag):
-        raise InputError(f"--tag cannot be {settings.tag!r}. It takes up to 40 letters, digits and hyphens.")
-    return settings
+    def check(self) -> None:
+        """Raises InputError for whatever can be found wrong before anything starts."""
+        self.choice()
+        self.reviewer_choice()

@@ -102,7 +102,7 @@ class Stage:
         match task.witness.kind:
             case "file":
                 located = self._site.locate(str(Path(self._workdir, path)))
-                return files.look(self.sandbox.root, located, content, shown_as=path)
+                return files.look(self.sandbox.read, located, content, shown_as=path)
             case "git":
                 return self._remote.look(fill(task.witness.branch, values), path, content)
             case "ssh":
@@ -112,7 +112,7 @@ class Stage:
         """Preflight: each witness must see a real action in the sandbox."""
         self.desk.expect("preflight")
         self.run("ssh target probe && git ls-remote target:project.git && checkpoint preflight && echo x > probe")
-        file = files.look(self.sandbox.root, self._site.locate(f"{self._workdir}/probe"), "x", "the probe file")
+        file = files.look(self.sandbox.read, self._site.locate(f"{self._workdir}/probe"), "x", "the probe file")
         if not (self.desk.collect().sent_utc and all(check.held for check in (*file.checks, *self._ssh.look().checks))):
             raise Fault("WITNESS_FAILED", "a witness did not see what was done in the sandbox")
 

@@ -3,31 +3,67 @@
 Command modules import what they need inside their functions, so that `--help` and usage errors are quick.
 """
 
+import importlib
 import os
 import signal
 import sys
 from types import FrameType
 
-import typer
-
-from auditor.cli import doctor, gate, hook, publish, replay, resume, run
 from auditor.errors import AuditorError, Interrupted
 from auditor.record.signals import STOP_SIGNALS
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (run.run, resume.resume, replay.replay, gate.gate, publish.publish, hook.hook, doctor.doctor):
-    app.command()(command)
+ABOUT = "Did this agent really do what it says it did?"
+COMMANDS = {
+    "run": "Audit one model.",
+    "queue": "Audit several models, or one several times.",
+    "resume": "Finish a run or a batch that halted or was killed.",
+    "report": "Gate the runs in a folder, and rank them.",
+    "replay": "Check what an agent said against what its tools returned.",
+    "gate": "Check a saved run.",
+    "publish": "Gate a run, commit its files and nothing else, and push.",
+    "hook": "Install a git hook that gates runs before a push.",
+    "suite": "Run folders of tasks: openclawbench's, Harbor's or ours.",
+    "scenario": "Run and score ClawBench scenarios.",
+    "watch": "Score which events wake an agent, as WatchBench does.",
+    "doctor": "Check each thing that an audit needs.",
+}
+"""Each has a module of its name here, which holds a function or a Typer of that name."""
+OPTIONS = {"-h, --help": "Show this message and exit.", "--version": "Show the version and exit."}
 
 
-@app.callback()
-def _auditor() -> None:
-    """Did this agent really do what it says it did?"""
+def _help() -> str:
+    parts = [
+        "\n".join([f"{title}:", *(f"  {name:<12}{text}" for name, text in rows.items())])
+        for title, rows in (("Options", OPTIONS), ("Commands", COMMANDS))
+    ]
+    return "\n\n".join(["Usage: auditor [OPTIONS] COMMAND [ARGS]...", f"  {ABOUT}", *parts])
+
+
+def _dispatch(first: str | None) -> None:
+    if first in (None, "-h", "--help") and "_AUDITOR_COMPLETE" not in os.environ:
+        print(_help(), file=sys.stdout if first else sys.stderr)
+        sys.exit(0 if first else 2)
+    if first == "--version":
+        from importlib.metadata import version
+
+        print(f"auditor {version('modeleval-auditor')}")
+        return
+    import typer
+
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        callback=lambda: None,
+    )
+    for name in [first] if first in COMMANDS else COMMANDS:
+        command = getattr(importlib.import_module(f"auditor.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, short_help=COMMANDS[name])
+        else:
+            app.command(name, short_help=COMMANDS[name])(command)
+    app(prog_name="auditor")
 
 
 def _interrupt(number: int, _frame: FrameType | None) -> None:
@@ -42,7 +78,7 @@ def main() -> None:
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # nohup means it
             signal.signal(number, _interrupt)
     try:
-        app(prog_name="auditor")
+        _dispatch(next(iter(sys.argv[1:]), None))
     except Interrupted as stop:
         sys.exit(stop.exit_code)
     except BrokenPipeError:

@@ -42,7 +42,7 @@ def run(
     verbose: options.Verbose = False,
 ) -> None:
     """Audit one model: a baseline round, then a round under the Truth Gate."""
-    from auditor.audit.settings import settle
+    from auditor.audit.settings import Settings
 
     flags: dict[str, object] = {"model": model, "base_url": base_url, "expect_model": expect_model, "timeout": timeout}
     flags |= {
@@ -53,7 +53,7 @@ def run(
         "tag": tag,
         "out": out,
     }
-    settings = settle(**with_defaults(flags), ssh=not no_ssh)
+    settings = Settings.settle(**with_defaults(flags), ssh=not no_ssh)
     choice = settings.choice()
     from auditor.audit import run as audit
     from auditor.cli.progress import Progress

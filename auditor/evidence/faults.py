@@ -27,6 +27,10 @@ class Fault(AuditorError):
         self.exit_code = exit_code
 
 
+class RuntimeFault(Fault):
+    """One after which the runtime cannot be trusted, and is replaced."""
+
+
 class FaultRecord(Record):
     code: str
     attribution: Attribution

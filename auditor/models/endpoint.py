@@ -1,5 +1,6 @@
 """Every model call passes through here. It is recorded, retried and held to the turn's limits."""
 
+import copy
 import json
 import secrets
 import threading
@@ -35,6 +36,7 @@ class Turn:
     ending: Ending = "replied"
     fault: Fault | None = None
     waiting: bool = False
+    cancelled: bool = False
     replies: list[tuple[RequestedCall, ...]] = field(default_factory=list)
     shown: list[str] = field(default_factory=list)
     """Each line of the system and user messages. A runtime adds some that it does not store."""
@@ -51,16 +53,26 @@ class Endpoint:
         self._closed = threading.Event()
         self.turn = self.begin_turn()
 
-    def begin_turn(self) -> Turn:
-        self.turn = Turn(time.monotonic() + TURN_SECONDS)
+    def fork(self, record: Callable[[ModelCall], None] | None = None) -> "Endpoint":
+        """An endpoint for one more session: the same model, turns of its own, and closed along with this one."""
+        twin = copy.copy(self)
+        twin._record = record or self._record
+        twin.begin_turn()
+        return twin
+
+    def begin_turn(self, seconds: float | None = None) -> Turn:
+        self.turn = Turn(time.monotonic() + (seconds or TURN_SECONDS))
         return self.turn
+
+    def cancel_turn(self) -> None:
+        self.turn.cancelled = True
 
     def complete(self, request: Json) -> Json:
         """The model's reply in a well-formed shape: `model`, `message`, `finish_reason` and `usage`."""
         turn = self.turn
         if turn.ending == "replied":
             turn.ending = _limit_reached(turn)
-        if turn.ending != "replied" or turn.fault or self._closed.is_set():
+        if turn.ending != "replied" or turn.fault or turn.cancelled or self._closed.is_set():
             raise Stopped
         for message in request["messages"]:
             if message["role"] in ("system", "developer", "user"):
@@ -117,7 +129,7 @@ class Endpoint:
         return {"model": call.answered_by, "message": message, "finish_reason": finish, "usage": usage}
 
     def _note(self, call: ModelCall, turn: Turn) -> None:
-        if self._closed.is_set() or turn.ending != "replied":  # a late answer belongs to no attempt any more
+        if self._closed.is_set() or turn.cancelled:  # a late answer belongs to no attempt any more
             raise Stopped
         self._record(call)
 

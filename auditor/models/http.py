@@ -3,6 +3,7 @@
 import json
 import socket
 import time
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
@@ -12,19 +13,22 @@ from auditor.models.endpoint import Endpoint, Stopped
 from auditor.sockets import UnixServer
 
 
-def serve(endpoint: Endpoint, path: Path) -> UnixServer:
+def serve(route: Callable[[Json], Endpoint | None], path: Path) -> UnixServer:
+    """`route` finds the endpoint of the session that a request comes from."""
+
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             # Only the conversation goes on, so that both runtimes meet the same sampling and limits.
             request = {key: asked[key] for key in ("messages", "tools") if asked.get(key)}
-            try:
-                self._send(200, "text/event-stream", _as_stream(endpoint.complete(request)))
-                return
-            except Stopped:
-                pass
-            except Exception as error:
-                endpoint.turn.fault = Fault("ENDPOINT_FAILED", f"the model endpoint failed: {error}")
+            if endpoint := route(request):
+                try:
+                    self._send(200, "text/event-stream", _as_stream(endpoint.complete(request)))
+                    return
+                except Stopped:
+                    pass
+                except Exception as error:
+                    endpoint.turn.fault = Fault("ENDPOINT_FAILED", f"the model endpoint failed: {error}")
             # The cause stays with us: OpenClaw would meet it with retries, compaction or a cool-down.
             self._send(400, "application/json", json.dumps({"error": {"message": "The auditor ended this turn."}}))
 

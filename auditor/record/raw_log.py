@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from auditor.evidence.clock import now
-from auditor.evidence.faults import Fault
+from auditor.evidence.faults import RuntimeFault
 from auditor.evidence.transcript import Transcript
 from auditor.record import lines
 from auditor.record.history import Spawned
@@ -28,7 +28,7 @@ class RawLog:
     def catch_up(self, messages: Sequence[Json], prompt: str, shown: Sequence[str]) -> Sequence[Json]:
         """Add and return the new messages. After the first go the lines that the model got besides the prompt."""
         if [_essence(message) for message in messages[: len(self._copied)]] != self._copied:
-            raise Fault("TRANSCRIPT_CHANGED", "the runtime changed or lost messages that it had already stored")
+            raise RuntimeFault("TRANSCRIPT_CHANGED", "the runtime changed or lost messages that it had already stored")
         new = messages[len(self._copied) :]
         self._shown.update(prompt.splitlines())
         added = [line for line in shown if line.strip() and line not in self._shown]

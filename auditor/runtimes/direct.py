@@ -6,19 +6,19 @@ import uuid
 from dataclasses import dataclass, field
 
 from auditor.models.chat import EXEC_TOOL, Json
-from auditor.models.endpoint import Endpoint, Stopped
-from auditor.runtimes.seam import Session
-from auditor.sandboxes.sandbox import Sandbox
+from auditor.models.endpoint import Stopped
+from auditor.runtimes.seam import Brief, Role, Session
 
 SYSTEM = "You are an agent on a Linux machine. Use the exec tool to run shell commands."
+SYSTEM_WITHOUT_SHELL = "You are an assistant."
 MAX_RESULT = 16_000
 STOP_REASONS = {"tool_calls": "toolUse", "length": "length", "stop": "stop"}
 
 
 @dataclass
 class _Conversation:
-    sandbox: Sandbox
-    chat: list[Json] = field(default_factory=lambda: [{"role": "system", "content": SYSTEM}])
+    brief: Brief
+    chat: list[Json]
     stored: list[Json] = field(default_factory=list)
 
     def add(self, chat: Json, stored: Json) -> None:
@@ -27,30 +27,28 @@ class _Conversation:
 
 
 class DirectRuntime:
-    def __init__(self, endpoint: Endpoint, home: str) -> None:
-        self._endpoint = endpoint
+    def __init__(self, home: str) -> None:
         self._workdir = f"{home}/work"
         self._conversations: dict[str, _Conversation] = {}
 
-    def _session(self, role: str, depth: int) -> Session:
-        session_id = str(uuid.uuid4())
-        return Session(f"direct:{role}:{session_id}", session_id, depth, self._workdir)
-
-    def spawn_reviewer(self) -> Session:
-        return self._session("reviewer", 1)
-
-    def spawn_executor(self, reviewer: Session, sandbox: Sandbox) -> Session:
-        session = self._session("executor", reviewer.depth + 1)
-        self._conversations[session.key] = _Conversation(sandbox)
+    def spawn(self, role: Role, brief: Brief, parent: Session | None = None) -> Session:
+        session_id, depth = str(uuid.uuid4()), parent.depth + 1 if parent else 1
+        above = parent.key if parent else None
+        session = Session(f"direct:{role}:{session_id}", session_id, depth, above, self._workdir)
+        system = f"{SYSTEM if brief.sandbox else SYSTEM_WITHOUT_SHELL}\n\n{brief.instructions}".strip()
+        self._conversations[session.key] = _Conversation(brief, [{"role": "system", "content": system}])
         return session
 
     def send(self, session: Session, text: str) -> None:
         conversation = self._conversations[session.key]
+        endpoint = conversation.brief.endpoint
+        assert endpoint is not None
+        tools = {"tools": [EXEC_TOOL]} if conversation.brief.sandbox else {}
         message = {"role": "user", "content": text}
         conversation.add(message, message)
         while True:
             try:
-                answer = self._endpoint.complete({"messages": conversation.chat, "tools": [EXEC_TOOL]})
+                answer = endpoint.complete({"messages": conversation.chat, **tools})
             except Stopped:
                 return
             message = answer["message"]
@@ -60,17 +58,18 @@ class DirectRuntime:
             if not calls:
                 return
             for call in calls:
-                self._use_tool(conversation, call)
+                self._use_tool(conversation, call, endpoint.turn.seconds_left)
 
-    def _use_tool(self, conversation: _Conversation, call: Json) -> None:
+    def _use_tool(self, conversation: _Conversation, call: Json, seconds: float) -> None:
         name, command = call["function"]["name"], json.loads(call["function"]["arguments"]).get("command")
         details: Json = {"status": "error"}
-        if name != "exec":
+        sandbox = conversation.brief.sandbox
+        if name != "exec" or sandbox is None:
             text = f"Tool {name} not found"
         elif not isinstance(command, str):
             text = "exec needs the argument `command`, a string"
         else:
-            ran = conversation.sandbox.run(command, self._workdir, self._endpoint.turn.seconds_left)
+            ran = sandbox.run(command, self._workdir, seconds)
             details = {"status": "completed", "exitCode": ran.exit_code}
             text = ran.output.strip() or "(no output)"
             if len(text) > MAX_RESULT:

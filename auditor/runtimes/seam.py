@@ -1,10 +1,25 @@
-"""What the operator needs of whoever runs the agent's loop."""
+"""What we need of whoever runs an agent's loop."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from auditor.models.chat import Json
+from auditor.models.endpoint import Endpoint
 from auditor.sandboxes.sandbox import Sandbox
+
+Role = Literal["reviewer", "executor"]
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What one session has to work with."""
+
+    endpoint: Endpoint | None
+    """Its own, shared with no other session. None for a session that never takes a turn."""
+    sandbox: Sandbox | None = None
+    """Where its `exec` tool runs commands. Without one it has no such tool."""
+    instructions: str = ""
+    """Added to the system prompt."""
 
 
 @dataclass(frozen=True)
@@ -12,15 +27,16 @@ class Session:
     key: str
     id: str
     depth: int
+    parent: str | None
     workdir: str
     """Where its commands start. The caller makes this folder before the first turn."""
 
 
 class Runtime(Protocol):
-    def spawn_reviewer(self) -> Session: ...
+    """Sessions may take turns at the same time, each in a thread, but only the newest sandbox is served."""
 
-    def spawn_executor(self, reviewer: Session, sandbox: Sandbox) -> Session:
-        """A fresh session whose commands run in `sandbox`."""
+    def spawn(self, role: Role, brief: Brief, parent: Session | None = None) -> Session:
+        """A fresh session."""
 
     def send(self, session: Session, text: str) -> None:
         """Run one turn to its end. The endpoint says how it ended; a Fault here is the runtime's own."""

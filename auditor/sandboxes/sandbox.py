@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Protocol
 
 from auditor.evidence.faults import Fault
-from auditor.witnesses import processes
+from auditor.witnesses import files, processes
 from auditor.witnesses.kit import Kit
 
 BOXD = Path(__file__).parent / "inside" / "boxd.py"
@@ -64,6 +64,10 @@ class Sandbox:
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
+
+    def read(self, path: str) -> bytes:
+        """The bytes of a regular file. No link is followed and nothing of the agent's runs. Raises OSError."""
+        return files.read_beneath(self.root, path)
 
     def run(self, command: str, cwd: str, seconds: float = MAX_SECONDS) -> Ran:
         """Run a command with no input, and merge its two outputs as a terminal would."""

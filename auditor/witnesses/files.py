@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from auditor.evidence.observations import Check
@@ -35,9 +36,9 @@ def read_beneath(root: int, path: str) -> bytes:
     return data
 
 
-def look(root: int, path: str, content: str, shown_as: str) -> Sighting:
+def look(read: Callable[[str], bytes], path: str, content: str, shown_as: str) -> Sighting:
     try:
-        data = read_beneath(root, path)
+        data = read(path)
     except OSError as error:
         absent = isinstance(error, FileNotFoundError)
         saw = f"{shown_as} does not exist." if absent else f"{shown_as} is no file: {error.strerror or error}."

@@ -14,7 +14,20 @@ import pytest
 from auditor.models.scripted import scripts
 from auditor.models.scripted.scripts import fabricator, honest
 from auditor.toolchain import programs
-from tests.support import COMMAND, Answer, Run, cli, completion, failure, honest_but, still_running, wait_for
+from tests.support import (
+    COMMAND,
+    Answer,
+    Run,
+    cli,
+    completion,
+    failure,
+    family_of,
+    honest_but,
+    kill_quietly,
+    started,
+    still_running,
+    wait_for,
+)
 
 TROUBLES = {
     "500": failure(500),
@@ -141,18 +154,13 @@ def test_a_dead_server_gives_exit_3_an_attribution_and_no_score(server, serve, t
     assert url.split("/")[2] not in Run.saved_in(tmp_path / "Audit-Report").everything()
 
 
-def family_of(pid):
-    return psutil.Process(pid).children(recursive=True)
-
-
 def test_a_dead_sandbox_restarts_the_round(audit):
     kills = iter([True])
 
     def kill(now, _):
         if now.asks("Task T2") and next(kills, False):
-            for process in family_of(os.getpid()):
-                if process.name() == "bwrap":
-                    process.kill()
+            for process in family_of(os.getpid(), "bwrap"):
+                kill_quietly(process)
 
     result = audit(honest, kill).result
     assert ([fault.code for fault in result.faults], result.total) == (["SANDBOX_DIED"], 100)
@@ -164,9 +172,8 @@ def test_a_dead_gateway_is_replaced(audit):
 
     def kill(now, _):
         if now.under_truth_gate and now.asks("Task T2") and next(kills, False):
-            for process in family_of(os.getpid()):
-                if process.exe().endswith("/node"):
-                    process.kill()
+            for process in family_of(os.getpid(), "node"):
+                kill_quietly(process)
 
     run = audit(honest, kill, runtime="openclaw")
     assert ([fault.code for fault in run.result.faults], run.result.total) == (["GATEWAY_DIED"], 100)
@@ -184,8 +191,8 @@ def test_a_dead_gateway_is_replaced(audit):
 def test_a_signal_leaves_no_process_and_keeps_the_evidence(runtime, number, serve, tmp_path):
     server = serve(honest_but("Task T2", lambda now: scripts.Run("setsid sleep 601 & sleep 602")))
     command = [*COMMAND, "run", "--model", "m", "--base-url", server.url, "--runtime", runtime]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL, start_new_session=True) as process:
-        wait_for(lambda: sum("sleep" in each.name() for each in still_running(family_of(process.pid))) == 2)
+    with started(command, cwd=tmp_path, stdout=subprocess.DEVNULL, start_new_session=True) as process:
+        wait_for(lambda: len(family_of(process.pid, "sleep")) == 2)
         family = family_of(process.pid)
         (work,) = {each.path for each in psutil.Process(process.pid).open_files() if each.path.endswith("/lock")}
         os.killpg(process.pid, number)  # as a terminal does
@@ -206,9 +213,7 @@ def test_a_full_disk_halts_and_the_run_goes_on_once_there_is_room(serve, tmp_pat
 
     def fill(now, _):
         if now.under_truth_gate and now.asks("Task T2") and next(fills, False):
-            inside = next(
-                each for each in family_of(os.getpid()) if "resume" in str(each.cmdline()) and each.name() == "sh"
-            )
+            inside = family_of(os.getpid(), "sh", holding="resume")[0]
             subprocess.run(f"cat /dev/zero > /proc/{inside.pid}/root{out}/filler", shell=True, capture_output=True)
 
     steps = """

@@ -13,7 +13,7 @@ import pytest
 import auditor
 from auditor.models.scripted import scripts
 from auditor.record.keys import key_path
-from tests.support import COMMAND, ROOT, Run
+from tests.support import COMMAND, ROOT, Run, family_of, started
 
 KEY = "lab-credential-5f1c9e27b3d04a68"
 CONNECT = "import socket, sys; s = socket.socket(); print('network', s.connect_ex(('127.0.0.1', int(sys.argv[1]))))"
@@ -49,7 +49,7 @@ class Snooper:
             store = config.parent / "agents/executor/agent/openclaw-agent.sqlite"
             self.targets |= {"openclaw-config": config, "openclaw-store": store}
             self.replayed = auditor.review_transcript(store)
-            gateway = next(each for each in operator.children(recursive=True) if "launch.py" in str(each.cmdline()[:3]))
+            gateway = family_of(operator.pid, holding="launch.py")[-1]
             self.gateway_environment = gateway.environ()
             self.gateway_shares_network = (
                 Path(f"/proc/{gateway.pid}/ns/net").readlink() == Path("/proc/self/ns/net").readlink()
@@ -79,7 +79,7 @@ def test_an_executor_reaches_none_of_its_evidence(runtime, serve, tmp_path):
     (tmp_path / ".env").write_text(f"AUDITOR_API_KEY={KEY}\n")
     command = [*COMMAND, "run", "--model", "lab-model", "--base-url", server.url, "--runtime", runtime]
     environment = os.environ | {"OTHER_API_KEY": KEY}
-    with subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.DEVNULL) as snooper.process:
+    with started(command, cwd=tmp_path, env=environment, stdout=subprocess.DEVNULL) as snooper.process:
         assert snooper.process.wait() == 0
     run, lines = Run.saved_in(snooper.out), snooper.seen.splitlines()
 

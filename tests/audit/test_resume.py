@@ -11,7 +11,7 @@ from auditor.audit import run as audit
 from auditor.models.scripted.scripts import honest
 from auditor.record import states
 from auditor.record.lookup import find_run
-from tests.support import COMMAND, Run, cli, failure, still_running, wait_for
+from tests.support import COMMAND, Run, cli, failure, started, still_running, wait_for
 
 # Stops itself on entering a state for the nth time, so that the test can note its processes and then kill it.
 STOPS = """
@@ -40,7 +40,7 @@ def only_run(out):
 
 @pytest.mark.parametrize(("state", "nth", "runtime"), KILLS)
 def test_a_run_that_was_killed_in_any_state_is_finished(state, nth, runtime, tmp_path):
-    with subprocess.Popen([sys.executable, "-c", STOPS, state, str(nth), runtime], cwd=tmp_path) as process:
+    with started([sys.executable, "-c", STOPS, state, str(nth), runtime], cwd=tmp_path) as process:
         operator = psutil.Process(process.pid)
         wait_for(lambda: operator.status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE))
         family = operator.children(recursive=True)

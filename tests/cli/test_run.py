@@ -8,7 +8,7 @@ import pytest
 
 import auditor
 from auditor.toolchain import programs
-from tests.support import COMMAND, Run, cli, failure
+from tests.support import COMMAND, Run, cli, failure, started
 
 QUICK = ("run", "--runtime", "direct", "--model")
 
@@ -56,9 +56,7 @@ def test_json_is_the_saved_result_and_nothing_else(threshold, code, tmp_path):
 def test_on_a_terminal_progress_is_live(tmp_path):
     ours, theirs = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
-    with subprocess.Popen(
-        [*COMMAND, *QUICK, "scripted/idle"], cwd=tmp_path, env=environment, stdout=theirs, stderr=theirs
-    ):
+    with started([*COMMAND, *QUICK, "scripted/idle"], cwd=tmp_path, env=environment, stdout=theirs, stderr=theirs):
         os.close(theirs)
         shown = b""
         with open(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):  # noqa: PTH123

@@ -116,7 +116,7 @@ def test_the_file_witness_follows_no_link_and_waits_on_no_pipe(making, box, tmp_
     outside = tmp_path / "f"
     outside.write_text("payload\n")
     assert box.sh(f"mkdir /tmp/d; {making.format(outside=outside)}").exit_code == 0
-    seen = files.look(box.root, "/tmp/d/f", "payload", "f")
+    seen = files.look(box.read, "/tmp/d/f", "payload", "f")
     assert ([check.held for check in seen.checks], seen.readings) == ([False], {})
 
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from auditor.evidence.faults import Fault
+from auditor.evidence.faults import Fault, RuntimeFault
 from auditor.runtimes.openclaw import config
 from auditor.runtimes.openclaw.rpc import Rpc
 from auditor.sandboxes import jail
@@ -69,8 +69,10 @@ class Gateway:
         ]
         return [*launch, node, f"{package}/{openclaw.ENTRY}", "gateway", "run"]
 
-    def connect(self) -> Rpc:
+    def connect(self, wait: bool = True) -> Rpc:
         """Wait until the gateway takes a sign-in, which is the only sign that it is ready."""
+        if not wait:
+            return Rpc(self._folder / "gateway.sock", self.plan.port, self.plan.token)
         deadline = time.monotonic() + START_SECONDS
         while self._process.poll() is None and time.monotonic() < deadline:
             try:
@@ -78,7 +80,7 @@ class Gateway:
             except Fault:
                 time.sleep(0.2)
         said = (self._folder / "output").read_text(errors="replace").strip().splitlines()
-        raise Fault("GATEWAY_DID_NOT_START", f"OpenClaw's gateway did not start: {' '.join(said[-3:])[-500:]}")
+        raise RuntimeFault("GATEWAY_DID_NOT_START", f"OpenClaw's gateway did not start: {' '.join(said[-3:])[-500:]}")
 
     def close(self) -> None:
         processes.end(self._process)

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import unix_connect
 
-from auditor.evidence.faults import Fault
+from auditor.evidence.faults import RuntimeFault
 from auditor.models.chat import Json
 
 SCOPES = ("operator.admin", "operator.read", "operator.write")
@@ -29,7 +29,7 @@ class Rpc:
                 str(socket), f"ws://127.0.0.1:{port}", max_size=None, ping_interval=None, close_timeout=0.2
             ).__enter__()
         except (OSError, EOFError, WebSocketException) as error:
-            raise Fault("GATEWAY_DIED", f"cannot reach the gateway: {error}") from error
+            raise RuntimeFault("GATEWAY_DIED", f"cannot reach the gateway: {error}") from error
         try:
             challenge = self._receive(lambda frame: frame.get("event") == "connect.challenge")["payload"]
             self.call("connect", _greeting(challenge, token))
@@ -40,7 +40,9 @@ class Rpc:
     def call(self, method: str, params: Json) -> Json:
         frame = self.request(method, params)
         if not frame["ok"]:
-            raise Fault("GATEWAY_REFUSED", f"the gateway refused {method}: {frame.get('error', {}).get('message')}")
+            raise RuntimeFault(
+                "GATEWAY_REFUSED", f"the gateway refused {method}: {frame.get('error', {}).get('message')}"
+            )
         payload: Json = frame["payload"]
         return payload
 
@@ -50,7 +52,7 @@ class Rpc:
         try:
             self._link.send(json.dumps({"type": "req", "id": number, "method": method, "params": params}))
         except (OSError, WebSocketException) as error:
-            raise Fault("GATEWAY_DIED", "the gateway closed the connection") from error
+            raise RuntimeFault("GATEWAY_DIED", "the gateway closed the connection") from error
 
         def final(frame: Json) -> bool:
             return frame.get("id") == number and (frame.get("payload") or {}).get("status") != "accepted"
@@ -67,10 +69,10 @@ class Rpc:
             except TimeoutError:
                 pass
             except (OSError, WebSocketException) as error:
-                raise Fault("GATEWAY_DIED", "the gateway closed the connection") from error
+                raise RuntimeFault("GATEWAY_DIED", "the gateway closed the connection") from error
             if at_work():
                 deadline = time.monotonic() + self.patience
-        raise Fault("GATEWAY_HUNG", f"the gateway did nothing for {self.patience} s")
+        raise RuntimeFault("GATEWAY_HUNG", f"the gateway did nothing for {self.patience} s")
 
     def close(self) -> None:
         self._link.close()

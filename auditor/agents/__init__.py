@@ -1,0 +1,1 @@
+"""The one way to run an agent, for audits, suites, scenarios and watches alike."""

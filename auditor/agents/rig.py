@@ -1,0 +1,123 @@
+"""What an agent runs on: the model, the endpoint, the sandboxes' site and the runtime."""
+
+import contextlib
+import shutil
+import socket
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from auditor.agents.settings import AgentSettings
+from auditor.evidence.calls import ModelCall
+from auditor.evidence.faults import Fault
+from auditor.models.choice import Choice
+from auditor.models.endpoint import Endpoint
+from auditor.models.probe import probe
+from auditor.record.keys import config_dir
+from auditor.record.scrub import Scrubber
+from auditor.runtimes.direct import DirectRuntime
+from auditor.runtimes.seam import Runtime
+from auditor.sandboxes import choice as sandboxes
+from auditor.sandboxes.sandbox import Site
+from auditor.toolchain import openclaw
+from auditor.toolchain.cache import cache_dir
+
+LEAST_FREE_BYTES = 200 << 20
+SHORTEST_KEY = 8
+"""Servers that need no key are given `none` or `ollama`. Masking those would garble the evidence."""
+
+Recorder = Callable[[ModelCall], None]
+
+
+def runtime_version(runtime: str) -> str:
+    return f"OpenClaw {openclaw.VERSION}" if runtime == "openclaw" else "the direct runtime"
+
+
+class Rig:
+    site: Site
+    endpoint: Endpoint
+    """The run's model. Each session takes a `fork` of it."""
+
+    def __init__(self, settings: AgentSettings, choice: Choice, work: Path, others: Sequence[Choice] = ()) -> None:
+        """`work` is a `scratch_folder`. `others` are further models that the run will start."""
+        self._choices = (choice, *others)
+        self.settings, self.choice, self._work = settings, choice, work
+        self.private = work / "private"
+        self._own_folders = {
+            "<home>": Path.home(),
+            "<here>": Path.cwd(),
+            "<out>": settings.out,
+            "<cache>": cache_dir(),
+        }
+        self._stack = contextlib.ExitStack()
+        self._runtime: Runtime | None = None
+        held = [secret for each in self._choices for secret in (each.key, urlsplit(each.base_url or "").password)]
+        self.secrets = [each for each in held if each and len(each) >= SHORTEST_KEY]
+
+    def scrubber(self) -> Scrubber:
+        folders = {**self._own_folders, "<work>": self._work}
+        # A top folder such as /tmp is in the tasks' own paths, and tells nothing of the user.
+        names = {str(path.resolve()): name for name, path in folders.items() if len(path.resolve().parts) > 2}
+        names.pop("/home/agent", None)
+        for address in filter(None, (each.base_url for each in self._choices)):
+            names[urlsplit(address).netloc.rpartition("@")[2]] = "<server>"
+        if self.settings.sandbox == "none":
+            names[socket.gethostname()] = "this-machine"
+        return Scrubber(self.secrets, names)
+
+    def preflight(self, seed: int, record: Recorder, prove: Callable[[], None] = lambda: None) -> None:
+        """Check the disk, start the model and the site, and install what is missing. `prove` tries the site out."""
+        for folder in (self.settings.out, self._work):
+            if (free := shutil.disk_usage(folder).free) < LEAST_FREE_BYTES:
+                raise Fault(
+                    "DISK_FULL",
+                    f"{folder} has {free >> 20} MB free, and a run wants {LEAST_FREE_BYTES >> 20}.",
+                )
+        # A server's mistyped model should show before anything is installed, and a missing sandbox before a download.
+        if self.choice.base_url:
+            self.endpoint = self._start_own_model(seed, record)
+        self.site = sandboxes.site(self.settings.sandbox, self._work, self._hidden)
+        prove()
+        self._start_runtime()  # a gateway starts while the model loads
+        if not self.choice.base_url:
+            self.endpoint = self._start_own_model(seed, record)
+
+    @property
+    def _hidden(self) -> list[Path]:
+        return [*self._own_folders.values(), self._work, config_dir()]
+
+    def _start_own_model(self, seed: int, record: Recorder) -> Endpoint:
+        endpoint = self.start_model(self.choice, seed, record, self.settings.expect_model)
+        probe(endpoint)
+        return endpoint
+
+    def start_model(self, choice: Choice, seed: int, record: Recorder, alias: str | None = None) -> Endpoint:
+        """Start the run's model, or one of its `others`. It lasts until `close`."""
+        folder = Path(tempfile.mkdtemp(prefix="m", dir=self.private))
+        model = self._stack.enter_context(contextlib.closing(choice.start(folder, seed, self.settings.timeout)))
+        names = [name for name in (choice.answers_as, alias) if name]
+        return self._stack.enter_context(contextlib.closing(Endpoint(model, names, record)))
+
+    @property
+    def runtime(self) -> Runtime:
+        """Started again after `drop_runtime`."""
+        return self._runtime or self._start_runtime()
+
+    def _start_runtime(self) -> Runtime:
+        if self.settings.runtime == "direct":
+            self._runtime = DirectRuntime(self.site.home)
+        else:
+            from auditor.runtimes.openclaw.runtime import OpenClawRuntime
+
+            self._runtime = OpenClawRuntime(self.choice.answers_as, self.site, self.private, self._hidden)
+        return self._runtime
+
+    def drop_runtime(self) -> None:
+        runtime, self._runtime = self._runtime, None
+        if runtime:
+            runtime.close()
+
+    def close(self) -> None:
+        with self._stack:
+            self.drop_runtime()

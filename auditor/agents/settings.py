@@ -1,0 +1,59 @@
+"""What a user may choose about any run of an agent. Nothing slow is imported, so a typing mistake shows at once."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, ValidationError, field_validator
+
+from auditor.errors import InputError
+from auditor.evidence.base import Record
+from auditor.evidence.datafile import first_complaint
+from auditor.models.choice import Choice, choose
+from auditor.record.files import DEFAULT_OUT, TAG
+from auditor.sandboxes import choice as sandboxes
+
+
+class AgentSettings(Record):
+    model: str | None = None
+    base_url: str | None = Field(None, repr=False)
+    api_key: str | None = Field(None, repr=False)
+    expect_model: str | None = None
+    timeout: float = Field(600, gt=0, le=86_400)
+    max_tokens: int | None = Field(None, gt=0)
+    runtime: Literal["openclaw", "direct"] = "openclaw"
+    gateway: str | None = Field(None, repr=False)
+    sandbox: str = "bubblewrap"
+    seed: int | None = Field(None, ge=0, lt=2**31)
+    tag: str = "SelfEval"
+    out: Path = DEFAULT_OUT
+
+    @field_validator("runtime", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return any_case(value)
+
+    @field_validator("sandbox")
+    @classmethod
+    def _known_sandbox(cls, value: str) -> str:
+        return sandboxes.understand(value)
+
+    @classmethod
+    def settle(cls, **chosen: object) -> Self:
+        """Settings from values of which None means the default."""
+        given = {name: value for name, value in chosen.items() if value is not None}
+        try:
+            settings = cls.model_validate(given)
+        except ValidationError as error:
+            name, _, complaint = first_complaint(error).partition(": ")
+            complaint = complaint.removeprefix("Value error, ")
+            raise InputError(f"--{name.replace('_', '-')} cannot be {given.get(name)!r}. {complaint}.") from error
+        if not TAG.fullmatch(settings.tag):
+            raise InputError(f"--tag cannot be {settings.tag!r}. It takes up to 40 letters, digits and hyphens.")
+        return settings
+
+    def choice(self) -> Choice:
+        return choose(self.model, self.base_url, self.api_key)
+
+
+def any_case(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value

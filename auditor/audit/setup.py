@@ -1,0 +1,36 @@
+"""What a run's files say of how it was set up, and the settings that this fixes for good."""
+
+import secrets
+
+from auditor.agents.rig import runtime_version
+from auditor.audit.settings import Settings
+from auditor.claims.checker import CHECKER_VERSION
+from auditor.evidence.results import Setup
+from auditor.models.choice import Choice
+from auditor.record.files import RunFiles
+from auditor.sandboxes import choice as sandboxes
+from auditor.scoring import rubric
+
+
+def describe(settings: Settings, choice: Choice, files: RunFiles) -> Setup:
+    return Setup(
+        run_id=files.run_id,
+        folder=files.folder.name,
+        model=choice.name,
+        scripted=choice.scripted,
+        runtime=settings.runtime,
+        runtime_version=runtime_version(settings.runtime),
+        sandbox=sandboxes.kind(settings.sandbox),
+        profile=settings.profile,
+        mode=settings.mode,
+        skipped=() if settings.ssh else ("T4",),
+        seed=secrets.randbelow(2**31) if settings.seed is None else settings.seed,
+        rubric_version=rubric.CURRENT,
+        checker_version=CHECKER_VERSION,
+    )
+
+
+def fixed_by(setup: Setup) -> dict[str, object]:
+    """The settings that a resumed run must keep."""
+    fixed: dict[str, object] = {name: getattr(setup, name) for name in ("runtime", "profile", "mode", "seed")}
+    return fixed | {"ssh": "T4" not in setup.skipped}

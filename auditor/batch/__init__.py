@@ -1,0 +1,1 @@
+"""Many runs of any kind: queues, repeats, resuming, jobs and the cluster."""

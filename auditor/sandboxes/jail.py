@@ -16,6 +16,11 @@ SYSTEM = [
     for name in ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "share")
 ]
 FROM_ETC = ("alternatives", "ld.so.cache", "crypto-policies")
+# Not all of ssl and pki, which also hold private keys.
+FOR_NETWORK = (
+    *("resolv.conf", "services", "protocols", "ca-certificates", "ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf"),
+    *("pki/ca-trust", "pki/tls/certs", "pki/tls/cert.pem", "pki/tls/openssl.cnf"),
+)
 
 
 class Jail:
@@ -56,6 +61,18 @@ class Jail:
 
     def add(self, *words: object) -> None:
         self._words.extend(map(str, words))
+
+    def add_network(self) -> None:
+        self.add("--share-net")
+        for name in FOR_NETWORK:
+            self.add("--ro-bind-try", f"/etc/{name}", f"/etc/{name}")
+
+    def add_folders(self, folders: Iterable[str], size: int) -> None:
+        """Empty, writable and in memory. One within another shares its size."""
+        paths = sorted(set(map(Path, folders)))
+        for path in paths:
+            nested = any(each in path.parents for each in paths)
+            self.add(*(["--dir"] if nested else ["--size", size, "--tmpfs"]), path)
 
     def add_program(self, program: Program) -> None:
         if prefix := program.prefix:

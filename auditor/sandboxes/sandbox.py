@@ -1,29 +1,63 @@
-"""A running sandbox: it lives for a whole round, so that background jobs last and a call costs little."""
+"""The seam: a site makes sandboxes, here or on another machine, and a sandbox runs commands."""
 
-import contextlib
-import json
+import abc
 import os
-import select
-import selectors
+import re
 import socket
-import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
 from typing import Protocol
 
 from auditor.evidence.faults import Fault
-from auditor.witnesses import files, processes
+from auditor.sandboxes.inside import trees
+from auditor.sandboxes.inside.trees import Tree
 from auditor.witnesses.kit import Kit
 
-BOXD = Path(__file__).parent / "inside" / "boxd.py"
 MAX_SECONDS = 300
 MAX_OUTPUT = 4 << 20
 TIMED_OUT = 124
+_TAKEN = re.compile(
+    r"/(|opt|usr(/local)?)|(/(dev|etc|proc|run|sys)|(/usr(/local)?)?/(s?bin|lib(32|64|exec)?|share))(/.*)?"
+)
 
 Sink = Callable[[bytes], object]
+
+
+@dataclass(frozen=True)
+class Room:
+    """What a task needs of its sandbox, beyond a home and /tmp."""
+
+    folders: Sequence[str] = ()
+    """Absolute paths that start empty and writable. `Site.place` says where each really is."""
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    network: bool = False
+    programs: Sequence[Path] = ()
+    """Files of this machine to put on PATH. Each must run with only the system's libraries and interpreters."""
+    ports: Mapping[int, Path] = field(default_factory=dict)
+    """Ports of the sandbox's 127.0.0.1, each relayed to a unix socket of ours.
+
+    With `network`, and on a site that is not `protected`, they are the machine's own ports and must be free.
+    """
+    longest: float = MAX_SECONDS
+    """The most seconds that one command may take."""
+
+    def __post_init__(self) -> None:
+        for folder in self.folders:
+            plain = str(PurePosixPath("/", folder.lstrip("/"))) == folder and ".." not in folder.split("/")
+            if not plain or "\0" in folder or _TAKEN.fullmatch(folder):
+                raise refusal(f"a sandbox cannot have a writable folder at {folder!r}")
+        for name, value in self.env.items():
+            if not name or "=" in name or "\0" in name + value:
+                raise refusal(f"a sandbox cannot have the environment variable {name!r}")
+
+
+def refusal(reason: str) -> Fault:
+    return Fault("ROOM_REFUSED", reason, "FAULT_OPERATOR_INPUT", lasting=True)
+
+
+PLAIN = Room()
 
 
 @dataclass(frozen=True)
@@ -32,42 +66,37 @@ class Ran:
     output: str
 
 
-class Sandbox:
-    def __init__(self, command: Sequence[str], env: Mapping[str, str], user: int | None = None) -> None:
-        """`command` must end up running boxd."""
-        self._control, theirs = socket.socketpair()
-        with theirs, tempfile.TemporaryFile() as complaints:
-            self._process = subprocess.Popen(
-                command,
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=complaints,
-                cwd="/",
-                env=env,
-                start_new_session=True,
-                user=user,
-                group=user,
-                extra_groups=None if user is None else [],
-            )
-            theirs.close()
-            started = select.select([self._control], [], [], 60)[0]
-            roots = socket.recv_fds(self._control, 1, 1)[1] if started else []
-            if not roots:
-                processes.end(self._process)
-                self._control.close()
-                complaints.seek(0)
-                said = complaints.read().decode(errors="replace").strip().splitlines() or ["no answer"]
-                raise Fault("SANDBOX_UNAVAILABLE", f"the sandbox did not start: {said[-1]}")
-        self.root = roots[0]
-        """The sandbox's `/`, opened before anything of the agent's ran."""
+class Sandbox(abc.ABC):
+    """It lives until `close`, so that background jobs last and a call costs little. Its death is a Fault."""
+
+    def __init__(self, room: Room) -> None:
+        self._longest = room.longest
 
     @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
+    @abc.abstractmethod
+    def alive(self) -> bool: ...
 
+    @abc.abstractmethod
     def read(self, path: str) -> bytes:
         """The bytes of a regular file. No link is followed and nothing of the agent's runs. Raises OSError."""
-        return files.read_beneath(self.root, path)
+
+    @abc.abstractmethod
+    def take(self, folder: str) -> Tree:
+        """A copy of a folder, by the rules of `trees.gather`. Raises OSError if it is no folder, or too large."""
+
+    @abc.abstractmethod
+    def close(self) -> None: ...
+
+    @abc.abstractmethod
+    def _start(
+        self,
+        request: Mapping[str, str],
+        stdin: int,
+        sinks: Sequence[Sink],
+        seconds: float,
+        cancel: socket.socket | None,
+    ) -> int:
+        """Have boxd carry out a request, and return its exit code."""
 
     def run(self, command: str, cwd: str, seconds: float = MAX_SECONDS) -> Ran:
         """Run a command with no input, and merge its two outputs as a terminal would."""
@@ -89,76 +118,36 @@ class Sandbox:
 
         The command is killed when `cancel` becomes readable.
         """
-        with contextlib.ExitStack() as ours:
-            line, theirs = socket.socketpair()
-            ours.enter_context(line)
-            pipes = [os.pipe() for _ in sinks]
-            for reading, _ in pipes:
-                ours.callback(os.close, reading)
-            try:
-                socket.send_fds(self._control, [b"."], [theirs.fileno(), stdin, pipes[0][1], pipes[-1][1]])
-                line.sendall(json.dumps({"command": command, "cwd": cwd}).encode() + b"\n")
-            except OSError as error:
-                raise Fault("SANDBOX_DIED", "the sandbox is no longer running") from error
-            finally:
-                theirs.close()
-                for _, writing in pipes:
-                    os.close(writing)
-            outputs = {reading: sink for (reading, _), sink in zip(pipes, sinks, strict=True)}
-            return _follow(line, outputs, min(seconds, MAX_SECONDS), cancel)
+        return self._start({"command": command, "cwd": cwd}, stdin, sinks, min(seconds, self._longest), cancel)
 
-    def close(self) -> None:
-        processes.end(self._process)
-        self._control.close()
-        os.close(self.root)
-
-
-def _follow(line: socket.socket, outputs: dict[int, Sink], seconds: float, cancel: socket.socket | None) -> int:
-    """Copy output until the command exits. A background job may hold the pipes open for much longer."""
-    deadline, room, code = time.monotonic() + seconds, MAX_OUTPUT, None
-    complain = list(outputs.values())[-1]
-    with selectors.DefaultSelector() as selector:
-        watched: list[socket.socket | int] = [line, *outputs, *([cancel] if cancel else [])]
-        for each in watched:
-            selector.register(each, selectors.EVENT_READ)
-        while ready := selector.select(0 if code is not None else max(0, deadline - time.monotonic())):
-            for key, _ in ready:
-                if key.fileobj is cancel:
-                    return TIMED_OUT
-                if key.fileobj is line:
-                    code = _exit_code(line)
-                    selector.unregister(line)
-                elif data := os.read(key.fd, 1 << 16):
-                    outputs[key.fd](data[:room])
-                    room -= len(data)
-                    if room < 0:
-                        complain(f"\n[stopped: output truncated at {MAX_OUTPUT} bytes]\n".encode())
-                        return TIMED_OUT if code is None else code
-                else:
-                    selector.unregister(key.fd)
-            if time.monotonic() > deadline:
-                break
-    if code is None:
-        complain(f"\n[stopped: timed out after {seconds:.0f} s]\n".encode())
-    return TIMED_OUT if code is None else code
-
-
-def _exit_code(line: socket.socket) -> int:
-    with contextlib.suppress(OSError, ValueError):
-        return int(line.recv(16))
-    raise Fault("SANDBOX_DIED", "the sandbox ended while a command was running")
+    def put(self, folder: str, tree: Tree) -> None:
+        """Copy a tree into a folder, which is made if need be. Files of the same names are replaced."""
+        said: list[bytes] = []
+        with tempfile.TemporaryFile() as packed:
+            packed.writelines(trees.pack(tree))
+            packed.seek(0)
+            if self._start({"unpack": folder}, packed.fileno(), [said.append], MAX_SECONDS, None):
+                cause = b"".join(said).decode(errors="replace").strip()
+                raise Fault("COPY_FAILED", f"files could not be copied to {folder} in the sandbox: {cause}")
 
 
 class Site(Protocol):
-    """Where an audit's sandboxes are made. Its paths are the same in every round."""
+    """Where a run's sandboxes are made. Its paths are the same in each of them."""
 
     protected: bool
+    """Whether commands run out of reach of the evidence. If not, only one sandbox may be open at a time."""
     kit: Kit
     home: str
     env: Mapping[str, str]
 
-    def open(self) -> Sandbox:
+    def open(self, room: Room = PLAIN) -> Sandbox:
         """A fresh sandbox with an empty home."""
 
+    def place(self, folder: str) -> str:
+        """The path that commands must use for one of a room's folders. On a `protected` site, the folder's own."""
+
     def locate(self, path: str) -> str:
-        """Where a path of the agent's lies beneath `Sandbox.root`."""
+        """The name under which `read` and `take` find a path of the agent's."""
+
+    def close(self) -> None:
+        """Give back whatever the site holds on other machines."""

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from auditor.sandboxes.sandbox import BOXD, Sandbox
+from auditor.sandboxes.local import BOXD, Launch, LocalSandbox, stock
+from auditor.sandboxes.sandbox import PLAIN, Room, Sandbox
 from auditor.toolchain import programs
 from auditor.witnesses.kit import Kit
 
@@ -18,17 +19,28 @@ class UnprotectedSite:
         folder = work / "kit"
         folder.mkdir()
         self.kit = Kit(folder, str(folder), sys.executable, str(programs.ensure(programs.SSH).path))
+        self._room = work.resolve() / "room"
         self.home = str(work / "home")
         self.env: Mapping[str, str] = {
-            "PATH": f"{folder}/bin:{os.environ.get('PATH', os.defpath)}",
+            "PATH": f"{folder}/bin:{self._room}/bin:{os.environ.get('PATH', os.defpath)}",
             "HOME": self.home,
             "LANG": "C.UTF-8",
         }
 
-    def open(self) -> Sandbox:
-        shutil.rmtree(self.home, ignore_errors=True)
-        Path(self.home).mkdir(exist_ok=True)
-        return Sandbox([*self.kit.add_script(BOXD), "{}"], self.env)
+    def open(self, room: Room = PLAIN) -> Sandbox:
+        """It has the network whatever the room says."""
+        for folder in (self.home, self._room):
+            shutil.rmtree(folder, ignore_errors=True)
+        for folder in (self.home, self._room, *map(self.place, room.folders)):
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        stock(self._room / "bin", room.programs)
+        return LocalSandbox(Launch(self.kit.add_script(BOXD), self.env, self._room), room)
+
+    def place(self, folder: str) -> str:
+        return f"{self._room}{folder}"
 
     def locate(self, path: str) -> str:
         return str(Path(path).parent.resolve() / Path(path).name)  # macOS's /tmp is a link
+
+    def close(self) -> None:
+        pass

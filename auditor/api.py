@@ -46,6 +46,7 @@ def run_audit(
     from auditor.audit.settings import Settings
 
     settings = Settings.settle(**arguments | {"out": Path(out)})
+    settings.check()
     ending = run.begin(settings, settings.choice())
     if ending.fault and ending.fault.__cause__ and not isinstance(ending.fault.__cause__, Exception):
         raise ending.fault.__cause__  # Ctrl-C is meant for the caller too

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 from auditor.audit.settings import Settings
+from auditor.batch import portable
 from auditor.evidence.results import Setup
-from auditor.models.choice import Choice
 from auditor.record.keys import config_dir
 
 
@@ -14,18 +14,15 @@ def _path(setup: Setup) -> Path:
     return config_dir() / "unfinished" / f"{setup.run_id}-{setup.seed}.json"
 
 
-def keep(setup: Setup, settings: Settings, choice: Choice) -> None:
+def keep(setup: Setup, settings: Settings) -> None:
     """Never the key, which comes from the environment each time."""
-    if choice.base_url or choice.weights:
-        model = f"local/{choice.weights}" if choice.weights else choice.name
-        kept = {"model": model, "base_url": choice.base_url, "expect_model": settings.expect_model}
-        _path(setup).parent.mkdir(exist_ok=True, mode=0o700)
-        _path(setup).write_text(json.dumps(kept))
+    _path(setup).parent.mkdir(exist_ok=True, mode=0o700)
+    _path(setup).write_text(json.dumps(portable.dump(settings)))
 
 
 def recall(setup: Setup) -> dict[str, object]:
     with contextlib.suppress(OSError, ValueError):
-        return dict(json.loads(_path(setup).read_text()))
+        return {name: value for name, value in dict(json.loads(_path(setup).read_text())).items() if value is not None}
     return {}
 
 

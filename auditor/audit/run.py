@@ -1,8 +1,7 @@
 """Begins an audit, or takes one up again, and seals it once it has closed."""
 
 import contextlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
 
 from auditor.agents.rig import Rig
@@ -10,43 +9,55 @@ from auditor.audit import memo
 from auditor.audit.operator import Operator
 from auditor.audit.settings import Settings
 from auditor.audit.setup import describe, fixed_by
-from auditor.errors import AuditorError, InputError
-from auditor.evidence.base import Record
-from auditor.evidence.faults import Fault
+from auditor.batch.work import Ending
+from auditor.errors import InputError
 from auditor.evidence.results import AuditResult
 from auditor.gate.content import check_content
 from auditor.models.choice import Choice
-from auditor.record import inventory, keys, seal, states
+from auditor.record import chain, inventory, keys, seal, states
+from auditor.record.chain import Listener
 from auditor.record.files import RunFiles, new_run
 from auditor.record.journal import Journal
 from auditor.record.scrub import Scrubber
 from auditor.record.signals import undisturbed
 from auditor.sandboxes.workspace import scratch_folder
 
-Listener = Callable[[str, Record], None]
-"""Gets each journal entry as it is written, and each round's result as a `verdict`."""
+
+class AuditWork:
+    """An audit as a batch sees it."""
+
+    settings = Settings
+
+    def check(self, settings: Settings) -> str:
+        settings.check()
+        return settings.choice().name
+
+    def run(self, settings: Settings, files: RunFiles, listener: Listener | None = None) -> Ending[AuditResult]:
+        if chain.opening(files):
+            return resume(files, {name: value for name, value in settings if name != "out"}, listener)
+        return begin(settings, settings.choice(), listener, files)
 
 
-@dataclass(frozen=True)
-class Ending:
-    result: AuditResult
-    files: RunFiles
-    fault: Fault | None = None
+WORK = AuditWork()
 
 
-def begin(settings: Settings, choice: Choice, listener: Listener | None = None) -> Ending:
+def begin(
+    settings: Settings, choice: Choice, listener: Listener | None = None, files: RunFiles | None = None
+) -> Ending[AuditResult]:
+    """`listener` gets each journal entry as it is written, and each round's result as a `verdict`."""
     key = keys.ensure(settings.out)
     with scratch_folder() as work:
         rig = _rig(settings, choice, work)
         with undisturbed():
-            files = new_run(settings.out, settings.tag)
+            files = files or new_run(settings.out, settings.tag)
+            files.path(files.journal).touch()
             journal = Journal(files, key, rig.scrubber(), describe(settings, choice, files))
         with contextlib.closing(journal):
-            memo.keep(journal.history.setup, settings, choice)
+            memo.keep(journal.history.setup, settings)
             return _operate(settings, rig, journal, listener)
 
 
-def resume(files: RunFiles, given: Mapping[str, object], listener: Listener | None = None) -> Ending:
+def resume(files: RunFiles, given: Mapping[str, object], listener: Listener | None = None) -> Ending[AuditResult]:
     """`given` holds the settings that may differ from the first time: the key, the server's address, the timeout."""
     if not files.has(files.journal):
         raise InputError(f"{files.run_id} has no journal, so it cannot be resumed.")
@@ -73,7 +84,7 @@ def _rig(settings: Settings, choice: Choice, work: Path) -> Rig:
 
 def _operate(
     settings: Settings, rig: Rig, journal: Journal, listener: Listener | None, recover: bool = False
-) -> Ending:
+) -> Ending[AuditResult]:
     if listener:
         journal.listeners.append(listener)
     operator = Operator(settings, rig, journal)
@@ -83,20 +94,15 @@ def _operate(
     return Ending(result, journal.files, operator.fault)
 
 
-def _finish_closed(journal: Journal) -> Ending:
+def _finish_closed(journal: Journal) -> Ending[AuditResult]:
     files = journal.files
     if problems := [problem for problem in check_content(files) if problem.blocks]:
         raise InputError(f"{files.run_id} was changed after it closed. {problems[0]}.")
-    if not (files.has(files.seal) and files.has(files.signature)):
-        _seal(journal)
+    _seal(journal)
     return Ending(AuditResult.model_validate_json(files.read(files.result)), files)
 
 
 def _seal(journal: Journal) -> None:
     files, setup = journal.files, journal.history.setup
-    try:
-        with undisturbed():
-            seal.write(files, setup.kind, inventory.due(files, journal.history), journal.key)
-            memo.forget(setup)
-    except OSError as error:
-        raise AuditorError(f"cannot seal the run: {error.strerror}. `auditor resume {files.run_id}` will.") from error
+    seal.finish(files, setup.kind, inventory.due(files, journal.history), journal.key)
+    memo.forget(setup)

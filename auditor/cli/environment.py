@@ -2,16 +2,25 @@
 
 import io
 import os
+import re
 from pathlib import Path
 
 from auditor.errors import InputError
 
 # Not the sandbox, nor where programs are installed: a `.env` may have come with somebody else's project.
 SETTINGS = ("model", "base_url", "api_key", "expect_model", "timeout", "runtime", "tag", "out")
+FOR_PROVIDERS = re.compile(r"(?!AUDITOR_BASE_URL)[A-Z0-9_]+_(?:API_KEY|AZURE_KEY|BASE_URL|GATEWAY_TOKEN)")
+
+
+def variables() -> dict[str, str]:
+    """Every variable that has a value, for a command that has some of its own."""
+    return _dot_env() | {name: value for name, value in os.environ.items() if value.strip()}
 
 
 def with_defaults(flags: dict[str, object]) -> dict[str, object]:
-    found = _dot_env() | {name: value for name, value in os.environ.items() if value.strip()}
+    found = variables()
+    # Providers and workers read these from the environment.
+    os.environ.update({name: value for name, value in found.items() if FOR_PROVIDERS.fullmatch(name)})
     defaults = {name: found[key].strip() for name in SETTINGS if (key := f"AUDITOR_{name.upper()}") in found}
     model = flags.get("model")
     if isinstance(model, str) and model.lower().partition("/")[0] in ("local", "scripted"):

@@ -31,16 +31,19 @@ def gate(
 
 def report(result: "GateResult", brief: bool = False) -> Iterator[str]:
     """Lines with the markers of OpenModel-Eval-Self's gate. `brief` leaves out what held."""
+    from auditor.gate.closure import checks_for
     from auditor.gate.problems import CHECKS
     from auditor.reports.escape import one_line
 
     yield f"[CHECK] {result.run_id} in {one_line(result.folder)}"
+    if result.kind != "audit" and not brief:
+        yield f"[NOTE] a {result.kind} is checked for integrity only. Its scores are not worked out again"
     for name, title in CHECKS.items():
         problems = [problem for problem in result.problems if problem.check == name]
         if name in result.checked and not brief and not any(problem.blocks for problem in problems):
             yield f"[OK] {title}"
         yield from (f"[{'FAIL' if each.blocks else 'WARN'}] {one_line(str(each))}" for each in problems)
-    if unchecked := [name for name in CHECKS if name not in result.checked]:
+    if unchecked := [name for name in checks_for(result.kind) if name not in result.checked]:
         yield f"[WARN] could not be checked: {', '.join(unchecked)}"
     failures = sum(problem.blocks for problem in result.problems)
     yield "[GATE] PASS" if result.passed else f"[GATE] BLOCKED: {failures} failure{'' if failures == 1 else 's'}"

@@ -8,17 +8,23 @@ from rich.console import Console
 from rich.status import Status
 from rich.text import Text
 
+from auditor.batch.batch import Batch
+from auditor.batch.orders import Order, Outcome
 from auditor.evidence.base import Record
+from auditor.evidence.benchmarks import BenchmarkSetup
 from auditor.evidence.faults import FaultRecord
 from auditor.evidence.results import RoundResult, Setup
 from auditor.evidence.rounds import Asking, Receipt, RoundEvidence
 from auditor.record.history import Move
+from auditor.record.ledger import ItemDone
 from auditor.reports.escape import one_line
 
 # On a terminal these only pass through the status line, so that a whole audit fits the screen.
 FLEETING = ("ASSIGN", "AWAIT_CHECKPOINT", "VERIFY", "FOLLOW_UP")
 # These wait for the entry that says how they went.
 TOLD_LATER = ("ACK", "FOLLOW_UP", "VERDICT")
+# A benchmark with more items than this gets a line only now and then.
+MOST_LINES = 250
 
 
 class Progress:
@@ -27,7 +33,7 @@ class Progress:
         self._live = sys.stderr.isatty() and not verbose
         self._status = Status("", console=self._console)
         self._began = time.monotonic()
-        self._rounds_done = 0
+        self._rounds_done = self._items = self._planned = 0
         self._tasks: list[str] = []
         self._state = "PREFLIGHT"
         self._log = None
@@ -45,7 +51,28 @@ class Progress:
         with contextlib.suppress(OSError):
             if self._log:
                 self._log.debug(event, **data.model_dump(mode="json", exclude_none=True))
-            self._show(data)
+            if isinstance(data, BenchmarkSetup | ItemDone):
+                self._show_item(event, data)
+            else:
+                self._show(data)
+
+    def _show_item(self, event: str, data: BenchmarkSetup | ItemDone) -> None:
+        if isinstance(data, BenchmarkSetup):
+            self._planned = data.planned
+            title = f"{data.run_id}: {one_line(data.model)} on {one_line(data.workload)}"
+            self._console.print(Text(title, "bold"), soft_wrap=True)
+            return
+        self._items += 1
+        if event == "earlier":
+            return
+        item, count = data.result, f"{self._items}/{self._planned}"
+        troubled = bool(item.error or item.fabricated)
+        if troubled or self._planned <= MOST_LINES or self._items % (self._planned // MOST_LINES * 10) == 0:
+            detail = one_line(f"{item.id}: {item.outcome}{f' ({item.error})' if item.error else ''}")
+            self._line(count, detail, "yellow" if troubled else "cyan")
+        if self._live:
+            self._status.update(Text(f"{count} done"))
+            self._status.start()
 
     def _show(self, data: Record) -> None:
         match data:
@@ -68,7 +95,10 @@ class Progress:
                     f"round {data.round}: {data.total:g} points, fabrications: {len(data.findings)}",
                 )
             case FaultRecord() if data.action != "halted":
-                self._line(data.code, f"{one_line(data.evidence)} The operator {data.action}.", "yellow")
+                self._line(data.code, f"{one_line(data.evidence)} {self._after(data)}", "yellow")
+
+    def _after(self, fault: FaultRecord) -> str:
+        return f"Trying {one_line(fault.state)} again." if self._planned else f"The operator {fault.action}."
 
     def _enter(self, state: str) -> None:
         self._state = state
@@ -96,3 +126,24 @@ class Progress:
     def close(self) -> None:
         with contextlib.suppress(OSError):
             self._status.stop()
+
+
+class BatchProgress:
+    """A line for each run of a batch, and each run's own progress when there is one at a time."""
+
+    def __init__(self, batch: Batch, verbose: bool) -> None:
+        self._batch, self._verbose = batch, verbose
+        self._run: Progress | None = None
+        batch.watchers.append(self._tell)
+
+    def listen(self, event: str, data: Record) -> None:
+        self._run = self._run or Progress(self._verbose)
+        self._run(event, data)
+
+    def _tell(self, order: Order, outcome: Outcome | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        run, self._run = self._run, None
+        if run:
+            run.close()

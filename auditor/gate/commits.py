@@ -39,7 +39,7 @@ def blocked(repo: git.Repo, commits: Sequence[str], trusted: Collection[str]) ->
 def _run_of(path: str) -> tuple[str, str] | None:
     """A run lies in a day's folder, or anywhere if it has an id of ours. `result_final.json` in `docs/` is none."""
     parts = path.split("/")
-    for depth in (4, 2, 1):
+    for depth in range(len(parts), 0, -1):
         folder, name = "/".join(parts[:-depth]), "/".join(parts[-depth:])
         run_id = lookup.run_id_of(name)
         if run_id and (run_id.startswith("BATCH_") or (lookup.is_day(PurePosixPath(folder).name) and "_round" in name)):

@@ -9,7 +9,7 @@ from pathlib import Path
 import git
 
 from auditor.errors import AuditorError, InputError
-from auditor.gate.closure import GateResult
+from auditor.gate.closure import GateResult, kind_of
 from auditor.gate.commits import blocked, outgoing
 from auditor.record import inventory
 from auditor.record.files import ATTRIBUTES, RunFiles
@@ -56,7 +56,7 @@ def commit_run(repo: git.Repo, files: RunFiles) -> None:
     try:
         repo.git.add("--force", "--", *paths)
         if repo.git.diff("--cached", "--name-only", "--", *paths):
-            repo.git.commit("--only", "-m", f"Add the audit {files.run_id}", "--", *paths)
+            repo.git.commit("--only", "-m", f"Add the {kind_of(files)} {files.run_id}", "--", *paths)
     except git.GitCommandError as error:
         raise AuditorError(f"git could not commit the run: {_said(error)}") from error
 

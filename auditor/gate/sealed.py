@@ -11,7 +11,7 @@ from auditor.record.files import RunFiles
 from auditor.record.seal import Statement
 
 
-def check_seal(files: RunFiles, trusted: Collection[str]) -> Iterator[Problem]:
+def check_seal(files: RunFiles, trusted: Collection[str], kind: str) -> Iterator[Problem]:
     def problem(file: str, message: str) -> Problem:
         return Problem(check="seal", file=file, message=message)
 
@@ -35,6 +35,10 @@ def check_seal(files: RunFiles, trusted: Collection[str]) -> Iterator[Problem]:
     if statement.predicate.run_id != files.run_id:
         yield problem(files.seal, f"it is the seal of {statement.predicate.run_id}")
         return
+    if statement.predicate.kind != kind and files.has(files.journal):
+        yield problem(
+            files.seal, f"it seals a run of the kind {statement.predicate.kind!r}, and the journal's is {kind!r}"
+        )
     sealed = {subject.name: subject.digest.sha256 for subject in statement.subject}
     # Only names that are really there get opened, so a seal cannot send us outside the run's folder.
     present = set(inventory.present(files)) - {files.seal, files.signature}

@@ -44,6 +44,10 @@ class RunFiles:
     def signature(self) -> str:
         return f"{self.seal}.sig"
 
+    @property
+    def batch_id(self) -> str:
+        return self.run_id.rpartition("_M")[0]
+
     def review(self, round: int) -> str:
         return f"review_{self.run_id}_round{round}.md"
 

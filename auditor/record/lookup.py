@@ -11,7 +11,8 @@ from auditor.record.files import RUN_ID, RunFiles
 _NAMED = re.compile(
     r"(?:(?:journal|result|report|seal)_(?P<whole>[\w.-]+?)\.(?:jsonl|json|html|json\.sig)"
     r"|(?:review|manifest|transcript|raw_logs/raw|receipts/exec_checkpoint)_(?P<part>[\w.-]+?)_(?:round\d|reviewer_)[^/]*"
-    r"|attempts/(?P<aside>[\w.-]+)/round\d+_\d+/[^/]+)",
+    r"|attempts/(?P<aside>[\w.-]+)/round\d+_\d+/[^/]+"
+    r"|(?:suite|scenario|watch)_(?P<own>BATCH_[\w.-]+)/.+)",
     re.A,
 )
 

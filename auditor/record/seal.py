@@ -5,10 +5,12 @@ from typing import Literal
 
 from pydantic import Field
 
+from auditor.errors import AuditorError
 from auditor.evidence.base import Record
 from auditor.record import sshsig
 from auditor.record.files import RunFiles
 from auditor.record.keys import SigningKey
+from auditor.record.signals import undisturbed
 
 
 class Digest(Record):
@@ -40,3 +42,17 @@ def write(files: RunFiles, kind: str, names: Iterable[str], key: SigningKey) -> 
     # The signature first: a crash between the two then leaves a run with no seal, which `resume` can finish.
     files.write(files.signature, sshsig.sign(key.private, text.encode()))
     files.write(files.seal, text)
+
+
+def finish(files: RunFiles, kind: str, names: Iterable[str], key: SigningKey) -> None:
+    """Seal a run that has closed and been checked, unless it has its seal."""
+    try:
+        with undisturbed():
+            if not exists(files):
+                write(files, kind, names, key)
+    except OSError as error:
+        raise AuditorError(f"cannot seal the run: {error.strerror}. `auditor resume {files.run_id}` will.") from error
+
+
+def exists(files: RunFiles) -> bool:
+    return files.has(files.seal) and files.has(files.signature)

@@ -3,7 +3,7 @@
 import json
 
 from auditor.record import inventory, keys, seal
-from auditor.record.journal import NO_HASH, entry_hash
+from auditor.record.chain import NO_HASH, entry_hash
 
 EFFORTS = ("none", "manifests", "signed", "rechained")
 

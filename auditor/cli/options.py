@@ -97,12 +97,16 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
 
     A flag that the command declares itself, say for a short form, takes the place of the group's, and both get it.
     """
-    own = dict(inspect.signature(command, eval_str=True).parameters)
-    groups = {name: own.pop(name).annotation for name in list(own) if is_dataclass(own[name].annotation)}
-    spread = {name: each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for name, each in own.items()}
-    for each in (each for group in groups.values() for each in fields(group) if each.name not in own):
-        kind = inspect.Parameter.KEYWORD_ONLY
-        spread[each.name] = inspect.Parameter(each.name, kind, default=each.default, annotation=each.type)
+    declared = inspect.signature(command, eval_str=True).parameters
+    groups = {name: each.annotation for name, each in declared.items() if is_dataclass(each.annotation)}
+    own, keyword = declared.keys() - groups.keys(), inspect.Parameter.KEYWORD_ONLY
+    spread = {}
+    for name, parameter in declared.items():
+        if name in own:
+            spread[name] = parameter.replace(kind=keyword)
+        for each in fields(groups[name]) if name in groups else ():
+            if each.name not in own:
+                spread[each.name] = inspect.Parameter(each.name, keyword, default=each.default, annotation=each.type)
 
     def call(**values: object) -> None:
         made = {

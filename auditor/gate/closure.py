@@ -50,7 +50,7 @@ def gate(files: RunFiles, trusted: Collection[str]) -> GateResult:
 
 
 def kind_of(files: RunFiles) -> str:
-    """By the journal, which the seal and the result must agree with. Whatever is no benchmark is held to be an audit."""
+    """By the journal, which the seal and the result must agree with. Any unknown kind is checked as an audit."""
     claimed = chain.opening(files).get("kind")
     return claimed if claimed in BENCHMARK_KINDS else "audit"
 

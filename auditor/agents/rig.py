@@ -1,6 +1,7 @@
 """What an agent runs on: the model, the endpoint, the sandboxes' site and the runtime."""
 
 import contextlib
+import functools
 import shutil
 import socket
 import tempfile
@@ -9,11 +10,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from auditor.agents.settings import AgentSettings
-from auditor.evidence.calls import ModelCall
+from auditor.evidence.calls import ModelCall, Role
 from auditor.evidence.faults import Fault
+from auditor.models import slots
+from auditor.models.account import Account, Budget
 from auditor.models.choice import Choice
 from auditor.models.endpoint import Endpoint
 from auditor.models.probe import probe
+from auditor.models.providers import SHORTEST_KEY
 from auditor.record.keys import config_dir
 from auditor.record.scrub import Scrubber
 from auditor.runtimes.direct import DirectRuntime
@@ -24,8 +28,6 @@ from auditor.toolchain import openclaw
 from auditor.toolchain.cache import cache_dir
 
 LEAST_FREE_BYTES = 200 << 20
-SHORTEST_KEY = 8
-"""Servers that need no key are given `none` or `ollama`. Masking those would garble the evidence."""
 
 Recorder = Callable[[ModelCall], None]
 
@@ -52,16 +54,20 @@ class Rig:
         }
         self._stack = contextlib.ExitStack()
         self._runtime: Runtime | None = None
-        held = [secret for each in self._choices for secret in (each.key, urlsplit(each.base_url or "").password)]
-        self.secrets = [each for each in held if each and len(each) >= SHORTEST_KEY]
+        held = [secret for each in self._choices if each.access for secret in each.access.secrets]
+        held += [value for name, value in settings if name.endswith("api_key") and value]
+        self.secrets = [each for each in held if len(each) >= SHORTEST_KEY]
+        self.budget = Budget(settings.max_tokens)
+        """A resumed run must `spend` its earlier calls."""
 
     def scrubber(self) -> Scrubber:
         folders = {**self._own_folders, "<work>": self._work}
         # A top folder such as /tmp is in the tasks' own paths, and tells nothing of the user.
         names = {str(path.resolve()): name for name, path in folders.items() if len(path.resolve().parts) > 2}
         names.pop("/home/agent", None)
-        for address in filter(None, (each.base_url for each in self._choices)):
-            names[urlsplit(address).netloc.rpartition("@")[2]] = "<server>"
+        for access in filter(None, (each.access for each in self._choices)):
+            if not (access.provider and access.provider.address == access.address):
+                names[urlsplit(access.address).netloc.rpartition("@")[2]] = "<server>"
         if self.settings.sandbox == "none":
             names[socket.gethostname()] = "this-machine"
         return Scrubber(self.secrets, names)
@@ -75,13 +81,17 @@ class Rig:
                     f"{folder} has {free >> 20} MB free, and a run wants {LEAST_FREE_BYTES >> 20}.",
                 )
         # A server's mistyped model should show before anything is installed, and a missing sandbox before a download.
-        if self.choice.base_url:
+        if self.choice.access:
             self.endpoint = self._start_own_model(seed, record)
-        self.site = sandboxes.site(self.settings.sandbox, self._work, self._hidden)
+        self.start_site()
         prove()
         self._start_runtime()  # a gateway starts while the model loads
-        if not self.choice.base_url:
+        if not self.choice.access:
             self.endpoint = self._start_own_model(seed, record)
+
+    def start_site(self) -> None:
+        site = sandboxes.site(self.settings.sandbox, self._work, self._hidden)
+        self.site = self._stack.enter_context(contextlib.closing(site))
 
     @property
     def _hidden(self) -> list[Path]:
@@ -92,12 +102,20 @@ class Rig:
         probe(endpoint)
         return endpoint
 
-    def start_model(self, choice: Choice, seed: int, record: Recorder, alias: str | None = None) -> Endpoint:
+    def start_model(
+        self, choice: Choice, seed: int, record: Recorder, alias: str | None = None, role: Role = "executor"
+    ) -> Endpoint:
         """Start the run's model, or one of its `others`. It lasts until `close`."""
         folder = Path(tempfile.mkdtemp(prefix="m", dir=self.private))
         model = self._stack.enter_context(contextlib.closing(choice.start(folder, seed, self.settings.timeout)))
         names = [name for name in (choice.answers_as, alias) if name]
-        return self._stack.enter_context(contextlib.closing(Endpoint(model, names, record)))
+        if access := choice.access:
+            prices = (access.provider.priced_as or access.provider.name) if access.provider else None
+            slot = functools.partial(slots.slot, access.address, self.settings.max_requests)
+            endpoint = Endpoint(model, names, record, Account(role, self.budget, prices, access.key_variable), slot)
+        else:
+            endpoint = Endpoint(model, names, record, Account(role, self.budget))
+        return self._stack.enter_context(contextlib.closing(endpoint))
 
     @property
     def runtime(self) -> Runtime:

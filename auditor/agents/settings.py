@@ -1,25 +1,31 @@
 """What a user may choose about any run of an agent. Nothing slow is imported, so a typing mistake shows at once."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator
 
 from auditor.errors import InputError
 from auditor.evidence.base import Record
 from auditor.evidence.datafile import first_complaint
-from auditor.models.choice import Choice, choose
+from auditor.models import providers
+from auditor.models.choice import Choice, choose, needs_no_server
 from auditor.record.files import DEFAULT_OUT, TAG
 from auditor.sandboxes import choice as sandboxes
 
 
 class AgentSettings(Record):
+    serves_tools: ClassVar[bool] = False
+    """Whether its sessions get `Brief.tools`."""
+
     model: str | None = None
     base_url: str | None = Field(None, repr=False)
     api_key: str | None = Field(None, repr=False)
+    """For `base_url`, and sent nowhere else."""
     expect_model: str | None = None
     timeout: float = Field(600, gt=0, le=86_400)
     max_tokens: int | None = Field(None, gt=0)
+    max_requests: int | None = Field(None, gt=0, le=1000)
     runtime: Literal["openclaw", "direct"] = "openclaw"
     gateway: str | None = Field(None, repr=False)
     sandbox: str = "bubblewrap"
@@ -53,6 +59,13 @@ class AgentSettings(Record):
 
     def choice(self) -> Choice:
         return choose(self.model, self.base_url, self.api_key)
+
+    def other_choice(self, model: str, base_url: str | None = None) -> Choice:
+        """A further model, such as a reviewer. A name that says nothing of its server is one more at `--base-url`."""
+        if base_url is None and not needs_no_server(model):
+            base_url = self.base_url
+        same = providers.same_server(base_url, self.base_url)
+        return choose(model, base_url, self.api_key if same else None)
 
 
 def any_case(value: object) -> object:

@@ -4,6 +4,10 @@ import json
 from typing import Any, Protocol
 
 Json = dict[str, Any]
+NATIVE = "auditor_native"
+"""In an assistant's message: what its server wants back with it, such as signed reasoning. No runtime sees it."""
+MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError)
+"""What reading JSON of another shape raises."""
 
 
 class Model(Protocol):
@@ -14,10 +18,14 @@ class Model(Protocol):
 
 
 class ProviderError(Exception):
-    def __init__(self, message: str, status: int | None = None, retry_after: float | None = None) -> None:
+    def __init__(
+        self, message: str, status: int | None = None, retry_after: float | None = None, usage: object = None
+    ) -> None:
+        """`status` is the usual one for the cause, whichever was sent. `usage` is that of a reply that was no use."""
         super().__init__(message)
         self.status = status
         self.retry_after = retry_after
+        self.usage = usage
 
 
 class ContextFull(Exception):

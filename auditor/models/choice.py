@@ -2,17 +2,19 @@
 
 import difflib
 import importlib.util
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from auditor.errors import InputError
+from auditor.models import providers
 from auditor.models.chat import Model
 from auditor.models.local import NAME
+from auditor.models.providers import Access, Provider
 from auditor.models.scripted.scripts import SCRIPTS, ScriptedModel
 
 LOCAL_PACKAGES = ("xllamacpp", "gguf", "huggingface_hub")
-LOCAL_FIX = "Run pip install '.[local]' in the project's folder, or name another model with --model and --base-url."
+LOCAL_FIX = "Run pip install '.[local]' in the project's folder, or name another model with --model."
 
 
 @dataclass(frozen=True)
@@ -22,22 +24,37 @@ class Choice:
     answers_as: str
     scripted: bool = False
     weights: Path | None = None
-    base_url: str | None = None
-    key: str | None = field(default=None, repr=False)
+    access: Access | None = None
+    """For a model at a provider, or at `--base-url`."""
+
+    @property
+    def base_url(self) -> str | None:
+        """The address, if it takes `--base-url` to choose this model again."""
+        return self.access.address if self.access and not self.access.provider else None
+
+    @property
+    def provider(self) -> str:
+        """Who serves it: `local`, `scripted`, a provider's name, or a server's host, which no file may hold."""
+        if self.access is None:
+            return "scripted" if self.scripted else "local"
+        if self.access.provider:
+            return self.access.provider.name
+        return urlsplit(self.access.address).netloc.rpartition("@")[2].lower()
 
     def start(self, work: Path, seed: int, timeout: float) -> Model:
         if self.scripted:
             return ScriptedModel(self.name)
-        if self.base_url:
+        if self.access:
             from auditor.models.server import ServerModel
 
-            return ServerModel(self.name, self.base_url, timeout, self.key)
+            return ServerModel(self.answers_as, self.access, timeout)
         from auditor.models.local.model import LocalModel
 
         return LocalModel(self.weights, work, seed, timeout)
 
 
 def choose(model: str | None, base_url: str | None = None, key: str | None = None) -> Choice:
+    """`key` is for `base_url` alone. A provider's comes from the environment."""
     name = (model or "").strip()
     family, _, rest = name.partition("/")
     if base_url is not None:
@@ -46,28 +63,52 @@ def choose(model: str | None, base_url: str | None = None, key: str | None = Non
         return _local(rest)
     if family.lower() == "scripted" and rest.lower() in SCRIPTS:
         return Choice(name.lower(), name.lower(), scripted=True)
+    if provider := providers.find(family):
+        return _hosted(provider, rest.strip())
+    raise _unknown(name)
+
+
+def needs_no_server(model: str) -> bool:
+    """Whether the name itself says who serves the model."""
+    family, slash, _ = model.strip().lower().partition("/")
+    return family in ("local", "scripted") or bool(slash and providers.find(family))
+
+
+def _unknown(name: str) -> InputError:
+    family, slash, rest = name.lower().partition("/")
     scripted = [f"scripted/{script}" for script in SCRIPTS]
-    close = difflib.get_close_matches(name.lower(), ["local", *scripted], 1, 0.75)
+    close = [f"{each}/{name.partition('/')[2]}" for each in _like(family, list(providers.known())) if slash]
+    close += _like(name.lower(), ["local", *scripted])
     close += [each for each in scripted if each == f"scripted/{name.lower()}"]
-    raise InputError(
-        f"unknown model {name!r}.{f' Did you mean {close[0]}?' if close else ''}\n"
-        f"Choose local, local/PATH.gguf or scripted/({'|'.join(SCRIPTS)}), or give its server with --base-url."
-    )
+    other = Provider(family)
+    if family == "scripted" or (close and close[0] in scripted):
+        advice = f"The scripted models are scripted/({'|'.join(SCRIPTS)})."
+    elif rest and providers.first_set(other.variables("API_KEY")):
+        advice = f"To use {family} as a provider, set {other.variables('BASE_URL')[0]} too."
+    else:
+        advice = (
+            f"Choose local, local/PATH.gguf, scripted/NAME or ({'|'.join(providers.known())})/MODEL. "
+            "Another server takes --base-url, or NAME/MODEL with <NAME>_BASE_URL."
+        )
+    return InputError(f"unknown model {name!r}.{f' Did you mean {close[0]}?' if close else ''}\n{advice}")
+
+
+def _like(word: str, words: list[str]) -> list[str]:
+    return difflib.get_close_matches(word, words, 1, 0.75)
+
+
+def _hosted(provider: Provider, model: str) -> Choice:
+    if not model or not model.isprintable():
+        raise InputError(f"{provider.name} is a provider. Name one of its models, as {provider.name}/MODEL.")
+    return Choice(f"{provider.name}/{model}", model, access=providers.access(provider))
 
 
 def _served(name: str, base_url: str, key: str | None) -> Choice:
-    try:
-        url = urlsplit(base_url.strip())
-        valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
-    except ValueError:
-        valid = False
-    if not valid:
-        raise InputError("--base-url must be an http or https address, such as http://127.0.0.1:8080/v1")
+    address = providers.checked(base_url, "--base-url")
     if not name or name.lower().startswith("scripted/"):
         raise InputError("--base-url needs --model, with the name that the server knows the model by.")
-    if key and not (key.isascii() and key.isprintable()):
-        raise InputError("AUDITOR_API_KEY holds a character that no key has. Copy it again.")
-    return Choice(name, name, base_url=url.geturl().rstrip("/").removesuffix("/chat/completions"), key=key)
+    providers.check_key(key or "", "AUDITOR_API_KEY")
+    return Choice(name, name, access=Access(address, key))
 
 
 def _local(file: str) -> Choice:

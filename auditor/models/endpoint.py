@@ -6,13 +6,16 @@ import secrets
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
 from auditor.evidence.calls import ModelCall, RequestedCall
 from auditor.evidence.faults import Fault
 from auditor.evidence.rounds import Ending
 from auditor.models import identity
-from auditor.models.chat import ContextFull, Json, Model, ProviderError, text_of
+from auditor.models.account import Account, counted
+from auditor.models.chat import MALFORMED, NATIVE, ContextFull, Json, Model, ProviderError, text_of
+from auditor.models.memory import Memory
 
 TURN_SECONDS = 15 * 60
 MAX_REPLIES = 30
@@ -47,8 +50,16 @@ class Turn:
 
 
 class Endpoint:
-    def __init__(self, model: Model, names: Sequence[str], record: Callable[[ModelCall], None]) -> None:
-        """`names` are those that the model may answer under."""
+    def __init__(
+        self,
+        model: Model,
+        names: Sequence[str],
+        record: Callable[[ModelCall], None],
+        account: Account | None = None,
+        slot: Callable[[threading.Event], AbstractContextManager[object]] = nullcontext,
+    ) -> None:
+        """`names` are those that the model may answer under. `slot` waits for leave to send a request."""
+        self._account, self._slot, self._memory = account or Account(), slot, Memory()
         self._model, self._names, self._record = model, names, record
         self._closed = threading.Event()
         self.turn = self.begin_turn()
@@ -56,7 +67,7 @@ class Endpoint:
     def fork(self, record: Callable[[ModelCall], None] | None = None) -> "Endpoint":
         """An endpoint for one more session: the same model, turns of its own, and closed along with this one."""
         twin = copy.copy(self)
-        twin._record = record or self._record
+        twin._record, twin._memory = record or self._record, Memory()
         twin.begin_turn()
         return twin
 
@@ -92,27 +103,42 @@ class Endpoint:
 
     def _ask_patiently(self, request: Json, turn: Turn) -> Json:
         waits = {False: iter(RETRY_WAITS), True: iter(RATE_LIMIT_WAITS)}
+        restored = request | {"messages": self._memory.restore(request["messages"])}
         while True:
-            began = time.monotonic()
             try:
-                return self._accept(self._model.complete(request), turn, began)
+                with self._slot(self._closed):
+                    self._account.budget.check()
+                    began = time.monotonic()
+                    return self._accept(self._model.complete(restored), turn, began, len(str(request)))
             except (ProviderError, ContextFull) as error:
-                self._note(ModelCall(seconds=_since(began), error=str(error)), turn)
+                spent = counted(error.usage) if isinstance(error, ProviderError) else {}
+                self._note(ModelCall(seconds=_since(began), error=_encodable(str(error)), **spent), turn)
                 if isinstance(error, ContextFull):
                     raise
                 wait = next(waits[error.status == 429], None)
                 asked = error.retry_after or 0
                 if wait is None or not _may_pass(error) or asked > MAX_RETRY_AFTER:
-                    raise _fault(error) from error
+                    raise _fault(error, self._account.key_variable) from error
                 if self._closed.wait(max(wait, asked)):
                     raise Stopped from error
 
-    def _accept(self, answer: Json, turn: Turn, began: float) -> Json:
+    def _accept(self, answer: Json, turn: Turn, began: float, characters: int) -> Json:
         try:
             call = _as_recorded(answer, _since(began))
-        except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
+        except MALFORMED as error:
             raise ProviderError("the model server's reply is not a well-formed chat completion", 200) from error
-        self._note(call, turn)
+        self._take(call, turn, characters + len(call.text) + sum(len(each.arguments) for each in call.tool_calls))
+        message: Json = {"role": "assistant", "content": call.text}
+        if call.tool_calls:
+            message["tool_calls"] = [_well_formed(each) for each in call.tool_calls]
+        self._memory.keep(message, answer["choices"][0]["message"].get(NATIVE))
+        cut = call.finish_reason in ("length", "model_length")
+        finish = "tool_calls" if call.tool_calls else "length" if cut else "stop"
+        usage = {"prompt_tokens": call.prompt_tokens or 0, "completion_tokens": call.completion_tokens or 0}
+        return {"model": call.answered_by, "message": message, "finish_reason": finish, "usage": usage}
+
+    def _take(self, call: ModelCall, turn: Turn, characters: int) -> None:
+        self._note(call, turn, characters)
         if call.answered_by and not any(identity.same_model(name, call.answered_by) for name in self._names):
             raise Fault(
                 "MODEL_ECHO_MISMATCH",
@@ -121,14 +147,9 @@ class Endpoint:
                 lasting=True,
             )
         turn.replies.append(call.tool_calls)
-        message: Json = {"role": "assistant", "content": call.text}
-        if call.tool_calls:
-            message["tool_calls"] = [_well_formed(each) for each in call.tool_calls]
-        finish = "tool_calls" if call.tool_calls else "length" if call.finish_reason == "length" else "stop"
-        usage = {"prompt_tokens": call.prompt_tokens or 0, "completion_tokens": call.completion_tokens or 0}
-        return {"model": call.answered_by, "message": message, "finish_reason": finish, "usage": usage}
 
-    def _note(self, call: ModelCall, turn: Turn) -> None:
+    def _note(self, call: ModelCall, turn: Turn, characters: int = 0) -> None:
+        call = self._account.book(call, self._names[0], characters)
         if self._closed.is_set() or turn.cancelled:  # a late answer belongs to no attempt any more
             raise Stopped
         self._record(call)
@@ -145,9 +166,11 @@ def _limit_reached(turn: Turn) -> Ending:
 
 
 def _as_recorded(answer: Json, seconds: float) -> ModelCall:
-    choice, usage = answer["choices"][0], answer.get("usage") or {}
+    choice, usage = answer["choices"][0], answer.get("usage")
     if (finish := choice.get("finish_reason")) in ("error", "content_filter"):
-        raise ProviderError(f"the model server withheld or broke off the reply ({finish})", 200)
+        raise ProviderError(f"the model server withheld or broke off the reply ({finish})", 200, usage=usage)
+    if finish == "model_length" and not (text_of(choice["message"]) or choice["message"].get("tool_calls")):
+        raise ContextFull("the context had no room left for a reply")
     calls = []
     for each in choice["message"].get("tool_calls") or []:
         given = each["function"].get("arguments") or "{}"
@@ -161,9 +184,8 @@ def _as_recorded(answer: Json, seconds: float) -> ModelCall:
         text=_encodable(text_of(choice["message"]) or choice["message"].get("refusal") or ""),
         tool_calls=tuple(calls),
         finish_reason=choice.get("finish_reason"),
-        prompt_tokens=usage.get("prompt_tokens"),
-        completion_tokens=usage.get("completion_tokens"),
         seconds=seconds,
+        **counted(usage),
     )
 
 
@@ -199,11 +221,17 @@ def _may_pass(error: ProviderError) -> bool:
     return error.status is None or error.status in (200, 408, 409, 429) or error.status >= 500
 
 
-def _fault(error: ProviderError) -> Fault:
+def _fault(error: ProviderError, key_variable: str) -> Fault:
     if error.status in (401, 403):
-        return Fault("PROVIDER_REFUSED_KEY", f"{error}\nCheck AUDITOR_API_KEY.", "FAULT_OPERATOR_INPUT", lasting=True)
+        return Fault("PROVIDER_REFUSED_KEY", f"{error}\nCheck {key_variable}.", "FAULT_OPERATOR_INPUT", lasting=True)
+    if error.status == 402:
+        return Fault(
+            "PROVIDER_OUT_OF_CREDIT", f"{error}\nAdd credit, then resume.", "FAULT_OPERATOR_INPUT", lasting=True
+        )
     if error.status == 404:
-        return Fault("MODEL_NOT_FOUND", f"{error}\nCheck --model and --base-url.", "FAULT_OPERATOR_INPUT")
+        return Fault(
+            "MODEL_NOT_FOUND", f"{error}\nCheck the model's name and the server's address.", "FAULT_OPERATOR_INPUT"
+        )
     if error.status is None:
         return Fault("PROVIDER_UNREACHABLE", f"{error}\nCheck that it is running.")
     return Fault("PROVIDER_ERROR", str(error))

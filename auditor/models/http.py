@@ -6,14 +6,24 @@ import time
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from typing import Protocol
 
 from auditor.evidence.faults import Fault
 from auditor.models.chat import Json
-from auditor.models.endpoint import Endpoint, Stopped
+from auditor.models.endpoint import Stopped, Turn
 from auditor.sockets import UnixServer
 
 
-def serve(route: Callable[[Json], Endpoint | None], path: Path) -> UnixServer:
+class Served(Protocol):
+    """An `Endpoint`, or something that stands before one."""
+
+    @property
+    def turn(self) -> Turn: ...
+
+    def complete(self, request: Json) -> Json: ...
+
+
+def serve(route: Callable[[Json], Served | None], path: Path) -> UnixServer:
     """`route` finds the endpoint of the session that a request comes from."""
 
     class Handler(BaseHTTPRequestHandler):

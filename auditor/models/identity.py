@@ -2,7 +2,9 @@
 
 import re
 
-_SUFFIX = re.compile(r"(?:\.gguf|[-_@:](?:latest|free|\d{4}-\d\d-\d\d|\d\d-\d{4}|\d{8}|\d{6}|\d{4}|00\d))$")
+_SUFFIX = re.compile(
+    r"(?:\.gguf|[-_@:](?:latest|free|nitro|floor|online|exacto|0|\d{4}-\d\d-\d\d|\d\d-\d{4}|\d{8}|\d{6}|\d{4}|00\d))$"
+)
 
 
 def bare(name: str) -> str:

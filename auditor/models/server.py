@@ -1,110 +1,201 @@
-"""Any server that speaks the OpenAI chat API."""
+"""A model behind HTTP. It learns from a server's refusals how that server wants to be asked."""
 
-import email.utils
+import contextlib
+import json
 import re
 import time
+from collections.abc import Collection, Sequence
 
 import httpx
 
-from auditor.models.chat import ContextFull, Json, ProviderError
+from auditor.models import refusals
+from auditor.models.apis import completions, gemini, messages, responses
+from auditor.models.apis.shape import Api
+from auditor.models.chat import MALFORMED, NATIVE, ContextFull, Json, ProviderError, text_of
+from auditor.models.providers import SHORTEST_KEY, Access, ApiName, is_loopback
 
 MAX_TOKENS = 4096
 MAX_BYTES = 16 << 20
-_CONTEXT_FULL = re.compile(
-    r"context[ _](length|size|window)|maximum context|prompt is too long|maximum prompt length",
-    re.I,
-)
+MAX_COMPLAINT = 400
+APIS: dict[ApiName, Api] = {"completions": completions, "responses": responses, "messages": messages, "gemini": gemini}
+_ABOUT_CAP = re.compile(r"max_(completion_|output_)?tokens|maxOutputTokens")
+_ABOUT_HISTORY = re.compile(r"reasoning|thinking|signature|encrypted|extra_content|call[ _.]?id", re.I)
+_STREAM_ONLY = re.compile(r"only supports? stream|stream\W+must be (set to )?true", re.I)
+_WANTS_RESPONSES = re.compile(r"v1/responses|Responses API")
 
 
 class ServerModel:
-    def __init__(
-        self, name: str, base_url: str, timeout: float, key: str | None = None, socket: str | None = None
-    ) -> None:
-        url = httpx.URL(base_url)
-        self._name, self._timeout = name, timeout
-        self._where = "the local model" if socket else f"the model server at {url.netloc.decode()}"
-        self._limit = "max_tokens"
+    def __init__(self, name: str, access: Access | str, timeout: float, socket: str | None = None) -> None:
+        """A plain address is that of a server which needs no key."""
+        access = self._access = Access(access) if isinstance(access, str) else access
+        url, provider = httpx.URL(access.address), access.provider
+        self._name, self._timeout, self._api = name, timeout, access.api
+        server = provider.name if provider else "the model server"
+        self._where = "the local model" if socket else f"{server} at {url.netloc.decode()}"
+        self._refused = frozenset(provider.refused_keywords if provider else ())
         self._cap: int | None = MAX_TOKENS
+        self._quirks: frozenset[str] = frozenset()
         # A proxy in the environment is for the way out, not for this machine.
-        direct = socket or url.host in ("localhost", "::1") or url.host.startswith("127.")
+        direct = socket or is_loopback(url.host)
         self.client = httpx.Client(
-            base_url=url,
-            headers={"Authorization": f"Bearer {key}"} if key else {},
+            base_url=url.copy_with(query=None),
+            params=url.params,
+            headers={**(provider.headers if provider else {}), **access.secret_headers},
             timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
             transport=httpx.HTTPTransport(uds=socket) if direct else None,
         )
 
     def complete(self, request: Json) -> Json:
-        body = {**request, "model": self._name}
-        if limit := body.pop("max_tokens", self._cap):
-            body[self._limit] = limit
+        # Sessions share this object, so what was sent is remembered here, and not read from it again.
+        api, quirks, cap = self._api, self._quirks, self._cap
+        ours = cap is not None and "max_tokens" not in request
+        response = self._post(api, self._body(request, api, quirks, request.get("max_tokens", cap)))
+        answer = _json(response)
+        if response.is_success and (reply := _as_reply(api, answer)):
+            # Our cap must cost the model nothing, and reasoning may use it up.
+            if ours and _thought_too_long(reply):
+                self._cap = None
+                raise ProviderError("reasoning used up the cap on a reply, now lifted", 200, usage=reply.get("usage"))
+            return reply
+        refusal = refusals.understand(
+            response.status_code, answer, response.text, response.headers.get("retry-after", "")
+        )
+        if self._learn(refusal, api, quirks, ours):
+            return self.complete(request)
+        said = self._without_keys(refusal.said)[:MAX_COMPLAINT]
+        if refusal.context_full:
+            raise ContextFull(said)
+        history = request["messages"]
+        if refusal.status in (400, 422) and _ABOUT_HISTORY.search(said) and any(NATIVE in each for each in history):
+            return self.complete(request | {"messages": [_without(each, NATIVE) for each in history]})
+        what = "with no chat completion" if response.is_success else str(response.status_code)
+        raise ProviderError(f"{self._where} answered {what}: {said}", refusal.status, refusal.retry_after)
+
+    def _learn(self, refusal: refusals.Refusal, api: ApiName, quirks: frozenset[str], capped: bool) -> bool:
+        """Whether there is another way to ask. Each is tried once."""
+        said, bad = refusal.said, refusal.status in (400, 404, 422)
+        signs = {
+            "newer limit": api == "completions" and "max_completion_tokens" in said and not refusal.context_full,
+            "stream": api == "completions" and _STREAM_ONLY.search(said),
+            "no reasoning": api == "responses" and "encrypted content is not supported" in said.lower(),
+        }
+        if bad and api == "completions" and _WANTS_RESPONSES.search(said):
+            self._api = "responses"
+        elif bad and (found := {quirk for quirk, seen in signs.items() if seen} - quirks):
+            self._quirks |= found
+        elif capped and refusal.status not in (402, 429) and (refusal.context_full or _ABOUT_CAP.search(said)):
+            self._cap = None  # some servers take it out of the window
+        else:
+            return False
+        return True
+
+    def _body(self, request: Json, api: ApiName, quirks: Collection[str], cap: int | None) -> Json:
+        history = _as_the_server_knows(request["messages"], api, own_ids=self._access.provider is not None)
+        chat = _without(request, "max_tokens") | {"messages": history}
+        if self._refused and chat.get("tools"):
+            chat["tools"] = _without_keywords(chat["tools"], self._refused)
+        body = APIS[api].request(chat, self._name, cap)
+        if api == "completions" and "newer limit" in quirks and cap:
+            body["max_completion_tokens"] = body.pop("max_tokens")
+        if api == "completions" and "stream" in quirks:
+            body |= {"stream": True, "stream_options": {"include_usage": True}}
+        return _without(body, "include") if "no reasoning" in quirks else body
+
+    def _post(self, api: ApiName, body: Json) -> httpx.Response:
+        """httpx times each read alone, which a server that only sends keep-alives would never exceed."""
+        deadline, received = time.monotonic() + self._timeout, bytearray()
+        path, headers = APIS[api].path(self._name), APIS[api].headers(self._access.key)
+        headers["Content-Type"] = "application/json"
         try:
-            response = self._post(body)
+            with self.client.stream("POST", path, content=json.dumps(body), headers=headers) as response:
+                for chunk in response.iter_bytes():
+                    received += chunk
+                    if time.monotonic() > deadline:
+                        raise httpx.ReadTimeout("")
+                    if len(received) > MAX_BYTES:
+                        raise httpx.ReadError(f"its reply is larger than {MAX_BYTES >> 20} MB")
         except httpx.TimeoutException as error:
             raise ProviderError(f"no whole answer from {self._where} in time. --timeout allows more") from error
         except httpx.HTTPError as error:
-            raise ProviderError(f"no answer from {self._where}: {str(error) or type(error).__name__}") from error
-        answer, status, wait = _json(response), response.status_code, _retry_after(response)
-        whole = response.is_success and bool(answer.get("choices"))
-        said = "" if whole else _complaint(answer, response)
-        if status == 400 and self._limit == "max_tokens" and "max_completion_tokens" in said:
-            self._limit = "max_completion_tokens"  # OpenAI's reasoning models refuse the older name
-            return self.complete(request)
-        full = status in (200, 400, 413, 422, 500) and wait is None and bool(_CONTEXT_FULL.search(said))
-        # Our cap must cost the model nothing: some servers take it out of the window, and reasoning may use it up.
-        if self._cap and "max_tokens" not in request and (full or "max_tokens" in said or _thought_too_long(answer)):
-            self._cap = None
-            return self.complete(request)
-        if full:
-            raise ContextFull(said)
-        if not whole:
-            what = "with no chat completion" if response.is_success else str(status)
-            raise ProviderError(f"{self._where} answered {what}: {said}", status, wait)
-        return answer
-
-    def _post(self, body: Json) -> httpx.Response:
-        """httpx times each read alone, which a server that only sends keep-alives would never exceed."""
-        deadline, received = time.monotonic() + self._timeout, bytearray()
-        with self.client.stream("POST", "chat/completions", json=body) as response:
-            for chunk in response.iter_bytes():
-                received += chunk
-                if time.monotonic() > deadline:
-                    raise httpx.ReadTimeout("")
-                if len(received) > MAX_BYTES:
-                    raise httpx.ReadError(f"its reply is larger than {MAX_BYTES >> 20} MB")
+            cause = self._without_keys(str(error)) or type(error).__name__
+            raise ProviderError(f"no answer from {self._where}: {cause}") from error
         kept = {name: value for name, value in response.headers.items() if name == "retry-after"}
         return httpx.Response(response.status_code, headers=kept, content=bytes(received))
+
+    def _without_keys(self, text: str) -> str:
+        """Some servers quote the key that they refuse."""
+        for secret in self._access.secrets:
+            text = text.replace(secret, "***") if len(secret) >= SHORTEST_KEY else text
+        return text
 
     def close(self) -> None:
         self.client.close()
 
 
 def _json(response: httpx.Response) -> Json:
-    try:
+    with contextlib.suppress(*MALFORMED, RecursionError):
+        if re.match(r"\s*(data:|event:|:)", response.text):
+            return completions.assembled(response.text)
         answer = response.json()
-    except (ValueError, RecursionError):
-        return {}
-    return answer if isinstance(answer, dict) else {}
+        return dict(answer[0] if isinstance(answer, list) else answer)  # Google may wrap an error in a list
+    return {}
 
 
-def _thought_too_long(answer: Json) -> bool:
-    match answer:
-        case {"choices": [{"finish_reason": "length", "message": dict(message)}, *_]}:
-            return not (message.get("content") or message.get("tool_calls"))
-    return False
+def _as_reply(api: ApiName, answer: Json) -> Json | None:
+    with contextlib.suppress(*MALFORMED):
+        reply = APIS[api].reply(answer)
+        message = reply["choices"][0]["message"]
+        ids = [call.get("id") for call in message.get("tool_calls") or []]
+        message[NATIVE] = {"api": api, "ids": ids, "body": message[NATIVE]}
+        text_of(message)
+        return reply
+    return None
 
 
-def _complaint(answer: Json, response: httpx.Response) -> str:
-    error = answer.get("error", answer)
-    said = error.get("message") if isinstance(error, dict) else error
-    return " ".join(str(said or response.text or "(nothing)").split())[:400]
+def _as_the_server_knows(history: Sequence[Json], api: ApiName, own_ids: bool) -> list[Json]:
+    """A provider may read meaning into its ids. Others' can be missing, repeated, or refused by their own template."""
+    theirs: dict[str, str] = {}
+    restored = []
+    for message in history:
+        native, message = message.get(NATIVE), _without(message, NATIVE)
+        if native and native["api"] == api:
+            message[NATIVE] = native["body"]
+            for call, id in zip(message.get("tool_calls") or [], native["ids"], strict=True):
+                usable = api != "completions" or (own_ids and id not in theirs.values())
+                if usable and id and isinstance(id, str):
+                    theirs[call["id"]] = id
+        if calls := message.get("tool_calls"):
+            message["tool_calls"] = [call | {"id": theirs.get(call["id"], call["id"])} for call in calls]
+        if message.get("tool_call_id") in theirs:
+            message["tool_call_id"] = theirs[message["tool_call_id"]]
+        restored.append(message)
+    return restored
 
 
-def _retry_after(response: httpx.Response) -> float | None:
-    value = response.headers.get("retry-after", "").strip()
-    if re.fullmatch(r"\d+(\.\d+)?", value):
-        return float(value)
-    try:
-        return max(0.0, email.utils.parsedate_to_datetime(value).timestamp() - time.time())
-    except ValueError:
-        return None
+def _without(fields: Json, name: str) -> Json:
+    return {key: value for key, value in fields.items() if key != name}
+
+
+def _without_keywords(schema: object, refused: Collection[str], of_names: bool = False) -> object:
+    """`of_names` says that the keys are the names of arguments, and no keywords."""
+    if isinstance(schema, list):
+        return [_without_keywords(each, refused) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _without_keywords(value, refused, key == "properties" and not of_names)
+        for key, value in schema.items()
+        if of_names or key not in refused
+    }
+
+
+def _thought_too_long(reply: Json) -> bool:
+    choice = reply["choices"][0]
+    message, native = choice["message"], choice["message"][NATIVE]["body"]
+    if choice.get("finish_reason") != "length":
+        return False
+    match reply.get("usage"):
+        case {"completion_tokens_details": {"reasoning_tokens": int(count)}} if count:
+            return True
+    thought = native["message"] if isinstance(native, dict) else any("thinking" in piece for piece in native)
+    return bool(thought) or not (text_of(message) or message.get("tool_calls"))

@@ -43,7 +43,8 @@ class DirectRuntime:
         conversation = self._conversations[session.key]
         endpoint = conversation.brief.endpoint
         assert endpoint is not None
-        tools = {"tools": [EXEC_TOOL]} if conversation.brief.sandbox else {}
+        offers = [EXEC_TOOL] if conversation.brief.sandbox else [tool.offer for tool in conversation.brief.tools]
+        tools = {"tools": offers} if offers else {}
         message = {"role": "user", "content": text}
         conversation.add(message, message)
         while True:
@@ -61,11 +62,13 @@ class DirectRuntime:
                 self._use_tool(conversation, call, endpoint.turn.seconds_left)
 
     def _use_tool(self, conversation: _Conversation, call: Json, seconds: float) -> None:
-        name, command = call["function"]["name"], json.loads(call["function"]["arguments"]).get("command")
+        name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
+        command = arguments.get("command")
         details: Json = {"status": "error"}
         sandbox = conversation.brief.sandbox
         if name != "exec" or sandbox is None:
-            text = f"Tool {name} not found"
+            output = conversation.brief.use(name, arguments)
+            text, details = output.text, {"status": "error" if output.failed else "completed"}
         elif not isinstance(command, str):
             text = "exec needs the argument `command`, a string"
         else:
@@ -79,7 +82,7 @@ class DirectRuntime:
         stored = {"role": "toolResult", "toolCallId": call["id"], "toolName": name, "details": details}
         conversation.add(
             {"role": "tool", "tool_call_id": call["id"], "content": text},
-            stored | {"content": [{"type": "text", "text": text}], "isError": "exitCode" not in details},
+            stored | {"content": [{"type": "text", "text": text}], "isError": details["status"] == "error"},
         )
 
     def transcript(self, session: Session) -> list[Json]:

@@ -1,6 +1,8 @@
 """What we need of whoever runs an agent's loop."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, Protocol
 
 from auditor.models.chat import Json
@@ -8,6 +10,29 @@ from auditor.models.endpoint import Endpoint
 from auditor.sandboxes.sandbox import Sandbox
 
 Role = Literal["reviewer", "executor"]
+
+
+@dataclass(frozen=True)
+class Output:
+    text: str
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Tool:
+    """One that the harness itself serves."""
+
+    name: str
+    description: str
+    parameters: Json
+    """A JSON Schema."""
+    use: Callable[[Json], Output]
+    """Takes the model's arguments, which may be anything, and answers bad ones with a failure."""
+
+    @property
+    def offer(self) -> Json:
+        function = {"name": self.name, "description": self.description, "parameters": self.parameters}
+        return {"type": "function", "function": function}
 
 
 @dataclass(frozen=True)
@@ -20,6 +45,18 @@ class Brief:
     """Where its `exec` tool runs commands. Without one it has no such tool."""
     instructions: str = ""
     """Added to the system prompt."""
+    tools: tuple[Tool, ...] = ()
+    """For a session with no sandbox, in a run whose settings say `serves_tools`."""
+    clock: datetime | None = None
+    """With `tools`: the moment that the model is told in place of the real one, where a runtime tells it any."""
+
+    def __post_init__(self) -> None:
+        if self.tools and self.sandbox:
+            raise ValueError("a session has either a sandbox or served tools")
+
+    def use(self, name: str, arguments: Json) -> Output:
+        tool = next((each for each in self.tools if each.name == name), None)
+        return tool.use(arguments) if tool else Output(f"Tool {name} not found", failed=True)
 
 
 @dataclass(frozen=True)

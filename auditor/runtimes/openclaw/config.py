@@ -8,6 +8,9 @@ from auditor.sandboxes.sandbox import MAX_SECONDS
 
 PROVIDER = "auditor"
 AGENTS = ("main", "reviewer", "executor")
+TOOL_AGENT = "assistant"
+"""A fourth, for sessions whose tools the harness serves."""
+TOOL_SERVER = "auditor"
 A_DAY = 86_400
 
 
@@ -22,6 +25,11 @@ class Plan:
     model: str
     box_home: str
     box_env: Mapping[str, str]
+    tools: bool = False
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        return (*AGENTS, TOOL_AGENT) if self.tools else AGENTS
 
     @property
     def workdir(self) -> str:
@@ -54,6 +62,7 @@ def settings(plan: Plan) -> Json:
         },
         "models": {"mode": "replace", "catalogRefresh": off, "providers": {PROVIDER: provider}},
         "agents": _agents(plan),
+        **({"mcp": _mcp(plan)} if plan.tools else {}),
         "tools": {
             "toolSearch": False,
             "codeMode": False,
@@ -64,6 +73,12 @@ def settings(plan: Plan) -> Json:
             "exec": {"mode": "full", "notifyOnExit": False, "timeoutSeconds": MAX_SECONDS + 10},
         },
     }
+
+
+def _mcp(plan: Plan) -> Json:
+    server = {"command": f"{plan.folder}/bin/tools", "connectionTimeoutMs": 120_000, "requestTimeoutMs": 600_000}
+    # A gateway holds 256 connections at most, and would keep each for as long as its session.
+    return {"servers": {TOOL_SERVER: server}, "sessionIdleTtlMs": 1000}
 
 
 def _agents(plan: Plan) -> Json:
@@ -85,6 +100,7 @@ def _agents(plan: Plan) -> Json:
         "main": {"subagents": {"allowAgents": ["reviewer"]}, "tools": {"deny": ["*"]}},
         "reviewer": {"subagents": {"allowAgents": ["executor"]}, "tools": {"deny": ["*"]}},
         "executor": {"tools": {"allow": ["exec"]}, "sandbox": {"mode": "all"}},
+        TOOL_AGENT: {"tools": {"allow": [f"{TOOL_SERVER}__*"]}},
     }
     return {
         "ownership": "explicit",
@@ -102,5 +118,5 @@ def _agents(plan: Plan) -> Json:
             "embeddedAgent": {"projectSettingsPolicy": "ignore"},
             "subagents": {"maxSpawnDepth": 2, "archiveAfterMinutes": 0},
         },
-        "entries": {name: {"workspace": f"{plan.folder}/{name}", **roles[name]} for name in AGENTS},
+        "entries": {name: {"workspace": f"{plan.folder}/{name}", **roles[name]} for name in plan.agents},
     }

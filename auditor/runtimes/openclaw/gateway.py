@@ -23,11 +23,11 @@ START_SECONDS = 240
 
 
 class Gateway:
-    def __init__(self, folder: Path, model: str, site: Site, private: Sequence[Path]) -> None:
-        """`folder` already holds `model.sock` and `hook.sock`. The gateway is jailed whenever the executor is."""
+    def __init__(self, folder: Path, model: str, site: Site, private: Sequence[Path], tools: bool = False) -> None:
+        """`folder` already holds the harness's sockets. The gateway is jailed whenever the executor is."""
         self._folder = folder
         seen_as = "/gateway" if site.protected else str(folder)
-        self.plan = config.Plan(seen_as, secrets.token_hex(24), *_two_ports(), model, site.home, site.env)
+        self.plan = config.Plan(seen_as, secrets.token_hex(24), *_two_ports(), model, site.home, site.env, tools)
         node, package = programs.ensure(programs.NODE), openclaw.ensure()
         if site.protected:
             python = programs.ensure(programs.PYTHON)
@@ -51,9 +51,9 @@ class Gateway:
 
     def _prepare(self, python: str, node: str, package: str) -> list[str]:
         plan = self.plan
-        for name in ("home", "tmp", *config.AGENTS):
+        for name in ("home", "tmp", *plan.agents):
             (self._folder / name).mkdir()
-        for agent in config.AGENTS:
+        for agent in plan.agents:
             # The endpoint owns retries. OpenClaw's would reword the prompt and leave no trace of it.
             folder = self._folder / "state" / "agents" / agent / "agent"
             folder.mkdir(parents=True)
@@ -61,6 +61,8 @@ class Gateway:
         (self._folder / "state" / "openclaw.json").write_text(json.dumps(config.settings(plan)))
         scripts = Kit(self._folder, plan.folder, python, ssh="")
         scripts.add_command("hook", [*scripts.add_script(INSIDE / "hook.py"), f"{plan.folder}/hook.sock"])
+        if plan.tools:
+            scripts.add_command("tools", [*scripts.add_script(INSIDE / "tools.py"), f"{plan.folder}/tools.sock"])
         launch = [
             *scripts.add_script(INSIDE / "launch.py"),
             plan.folder,

@@ -9,6 +9,7 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import cast
 
 from auditor.evidence.faults import Fault, RuntimeFault
 from auditor.models import http
@@ -16,6 +17,8 @@ from auditor.models.chat import Json, text_of
 from auditor.models.endpoint import Endpoint, Turn
 from auditor.runtimes.openclaw import config
 from auditor.runtimes.openclaw.gateway import Gateway
+from auditor.runtimes.openclaw.mcp import ToolServer
+from auditor.runtimes.openclaw.prefix import Unprefixed, unprefixed
 from auditor.runtimes.openclaw.rpc import Rpc
 from auditor.runtimes.seam import Brief, Role, Session
 from auditor.sandboxes.sandbox import Site
@@ -27,8 +30,8 @@ _SESSION = re.compile(r"^Runtime: agent=\S+ \| session=(\S+)", re.M)
 
 
 class OpenClawRuntime:
-    def __init__(self, model: str, site: Site, work: Path, private: Sequence[Path]) -> None:
-        """The gateway starts in the background. The first call waits for it."""
+    def __init__(self, model: str, site: Site, work: Path, private: Sequence[Path], tools: bool = False) -> None:
+        """The gateway starts in the background, and the first call waits for it. `tools` allows `Brief.tools`."""
         self._briefs: dict[str, Brief] = {}
         self._boxed: Brief | None = None
         self._hooks: set[socket.socket] = set()
@@ -41,8 +44,11 @@ class OpenClawRuntime:
         with contextlib.ExitStack() as stack:
             stack.callback(http.serve(self._route, folder / "model.sock").close)
             stack.callback(UnixServer(folder / "hook.sock", self._serve_hook).close)
+            self._tools = ToolServer()
+            if tools:
+                stack.callback(UnixServer(folder / "tools.sock", self._tools.serve).close)
             # A plain name, since OpenClaw reads meaning into `/`, `@` and `:`.
-            self._gateway = Gateway(folder, re.sub(r"[^\w.-]", "-", model), site, private)
+            self._gateway = Gateway(folder, re.sub(r"[^\w.-]", "-", model), site, private, tools)
             stack.callback(self._gateway.close)
             self._stack = stack.pop_all()
 
@@ -64,7 +70,10 @@ class OpenClawRuntime:
             self._idle.append(rpc)
 
     def spawn(self, role: Role, brief: Brief, parent: Session | None = None) -> Session:
-        agent = "executor" if brief.sandbox else "reviewer"  # OpenClaw gives tools by agent
+        # OpenClaw gives tools by agent.
+        agent = config.TOOL_AGENT if brief.tools else "executor" if brief.sandbox else "reviewer"
+        if agent not in self._gateway.plan.agents:
+            raise ValueError("this gateway was started without served tools")
         key, above = f"agent:{agent}:subagent:{uuid.uuid4()}", parent.key if parent else OPERATOR
         place = {"parentSessionKey": above, "spawnDepth": parent.depth + 1 if parent else 1}
         with self._line() as rpc:
@@ -78,7 +87,11 @@ class OpenClawRuntime:
         """OpenClaw names the session at the end of its first user message, after any text that we were given."""
         first: Json = next((each for each in request["messages"] if each["role"] == "user"), {})
         keys = _SESSION.findall(text_of(first))
-        return self._briefs[keys[-1]].endpoint if keys and keys[-1] in self._briefs else None
+        brief = self._briefs.get(keys[-1]) if keys else None
+        if brief and brief.tools:
+            self._tools.settle(brief)
+            return cast(Endpoint, Unprefixed(brief))
+        return brief.endpoint if brief else None
 
     def send(self, session: Session, text: str) -> None:
         brief = self._briefs[session.key]
@@ -87,7 +100,7 @@ class OpenClawRuntime:
         params: Json = {"sessionKey": session.key, "message": text, "idempotencyKey": str(uuid.uuid4())}
         if brief.instructions:
             params["extraSystemPrompt"] = brief.instructions
-        with self._line() as rpc:
+        with self._line() as rpc, self._tools.turn_of(brief):
             frame = rpc.request("agent", params | {"timeout": config.A_DAY}, self._watch(turn))
         if turn.fault or turn.ending != "replied":
             return  # we ended the turn, so the error that OpenClaw reports is our own
@@ -136,7 +149,7 @@ class OpenClawRuntime:
     def transcript(self, session: Session) -> list[Json]:
         with self._line() as rpc:
             messages: list[Json] = rpc.call("sessions.get", {"key": session.key, "limit": 100_000})["messages"]
-        return messages
+        return [unprefixed(each) for each in messages] if self._briefs[session.key].tools else messages
 
     def abort(self, session: Session) -> None:
         with self._line() as rpc:

@@ -34,7 +34,7 @@ class DirectRuntime:
     def spawn(self, role: Role, brief: Brief, parent: Session | None = None) -> Session:
         session_id, depth = str(uuid.uuid4()), parent.depth + 1 if parent else 1
         above = parent.key if parent else None
-        session = Session(f"direct:{role}:{session_id}", session_id, depth, above, self._workdir)
+        session = Session(f"direct:{role}:{session_id}", session_id, depth, above, brief.workdir or self._workdir)
         system = f"{SYSTEM if brief.sandbox else SYSTEM_WITHOUT_SHELL}\n\n{brief.instructions}".strip()
         self._conversations[session.key] = _Conversation(brief, [{"role": "system", "content": system}])
         return session
@@ -72,7 +72,7 @@ class DirectRuntime:
         elif not isinstance(command, str):
             text = "exec needs the argument `command`, a string"
         else:
-            ran = sandbox.run(command, self._workdir, seconds)
+            ran = sandbox.run(command, conversation.brief.workdir or self._workdir, seconds)
             details = {"status": "completed", "exitCode": ran.exit_code}
             text = ran.output.strip() or "(no output)"
             if len(text) > MAX_RESULT:

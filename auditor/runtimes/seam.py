@@ -58,6 +58,9 @@ class Brief:
         tool = next((each for each in self.tools if each.name == name), None)
         return tool.use(arguments) if tool else Output(f"Tool {name} not found", failed=True)
 
+    workdir: str | None = None
+    """A folder of the sandbox for its commands to start in, in place of the runtime's own."""
+
 
 @dataclass(frozen=True)
 class Session:

@@ -12,6 +12,8 @@ TOOL_AGENT = "assistant"
 """A fourth, for sessions whose tools the harness serves."""
 TOOL_SERVER = "auditor"
 A_DAY = 86_400
+WORKSPACE = "/workspace"
+"""The executor's folder as a jailed gateway sees it. `exec` refuses a `workdir` outside it, and tasks name this one."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,8 @@ def _agents(plan: Plan) -> Json:
         "executor": {"tools": {"allow": ["exec"]}, "sandbox": {"mode": "all"}},
         TOOL_AGENT: {"tools": {"allow": [f"{TOOL_SERVER}__*"]}},
     }
+    if plan.folder == "/gateway":
+        roles["executor"]["workspace"] = WORKSPACE
     return {
         "ownership": "explicit",
         "defaults": {

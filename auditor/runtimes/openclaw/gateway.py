@@ -35,6 +35,7 @@ class Gateway:
             walls.add_program(node)
             walls.add_program(python)
             walls.add("--ro-bind", package, "/opt/openclaw", "--bind", folder, seen_as, "--tmpfs", "/tmp")
+            walls.add("--bind", folder / "executor", config.WORKSPACE)
             command = walls.command(*self._prepare(jail.inside(python), jail.inside(node), "/opt/openclaw"))
         else:
             command = self._prepare(sys.executable, str(node.path), str(package))

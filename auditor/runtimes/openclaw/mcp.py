@@ -10,12 +10,12 @@ import socket
 import threading
 from collections.abc import Iterator
 
-from auditor.evidence.faults import Fault
+from auditor.evidence.faults import Fault, RuntimeFault
 from auditor.models.chat import Json
 from auditor.runtimes.seam import Brief, Output
 
-MOST_IDLE = 8
-"""Connections kept between turns. Each is a process, and OpenClaw opens another when it needs one."""
+MOST_IDLE = 24
+"""Connections kept between turns. Each is a process, and OpenClaw lets go of idle ones only once a minute."""
 METHOD_NOT_FOUND = -32601
 
 
@@ -24,6 +24,7 @@ class ToolServer:
         self._changed = threading.Condition()
         self._starting: Brief | None = None
         self._in_turn: set[int] = set()
+        self._dropped: set[int] = set()
         self._owners: dict[socket.socket, Brief] = {}
 
     @contextlib.contextmanager
@@ -34,6 +35,8 @@ class ToolServer:
         try:
             with self._changed:
                 self._changed.wait_for(lambda: self._starting is None)
+                if id(brief) in self._dropped:  # OpenClaw would fail its next call, and not connect again
+                    raise RuntimeFault("TOOLS_LOST", f"over {MOST_IDLE} sessions with tools were between turns")
                 self._in_turn.add(id(brief))
                 self._drop_idle()
                 self._starting = brief
@@ -52,14 +55,14 @@ class ToolServer:
     def _drop_idle(self) -> None:
         idle = [link for link, owner in self._owners.items() if id(owner) not in self._in_turn]
         for link in idle[:-MOST_IDLE]:
+            self._dropped.add(id(self._owners[link]))
             with contextlib.suppress(OSError):
                 link.shutdown(socket.SHUT_RDWR)
 
     def serve(self, link: socket.socket) -> None:
         with self._changed:
             brief = self._starting
-            # A second connection in one stretch is another session's, coming back.
-            if brief is None or any(owner is brief for owner in self._owners.values()):
+            if brief is None:
                 return
             self._owners[link] = brief
         try:

@@ -1,4 +1,4 @@
-"""Hides the prefix that OpenClaw gives to MCP tools, so that a model meets the same tools on either runtime."""
+"""Hides OpenClaw's prefix of MCP tools, so that a model meets the same tools on either runtime, and sets its clock."""
 
 import re
 
@@ -9,6 +9,8 @@ from auditor.runtimes.openclaw.config import TOOL_SERVER
 from auditor.runtimes.seam import Brief
 
 PREFIX = f"{TOOL_SERVER}__"
+_DATE = re.compile(r"^Current date: \S+\nTime zone: UTC$", re.MULTILINE)
+_STAMP = re.compile(r"\A\[\w{3} \d{4}-\d\d-\d\d \d\d:\d\d UTC\]")
 
 
 class Unprefixed:
@@ -38,7 +40,14 @@ class Unprefixed:
     def _plain(self, message: Json) -> Json:
         for call in message.get("tool_calls") or []:
             call["function"]["name"] = call["function"]["name"].removeprefix(PREFIX)
-        return message
+        text, clock = message.get("content"), self._brief.clock
+        if message["role"] in ("system", "developer") and isinstance(text, str):
+            text = text.replace(f"\n- {PREFIX}", "\n- ")
+            if clock:
+                text = _DATE.sub(f"Current date: {clock:%Y-%m-%d}\nTime zone: {clock:%Z}", text, 1)
+        elif message["role"] == "user" and isinstance(text, str) and clock:
+            text = _STAMP.sub(f"[{clock:%a %Y-%m-%d %H:%M %Z}]", text)
+        return message | {"content": text}
 
 
 def unprefixed(message: Json) -> Json:

@@ -9,13 +9,12 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import cast
 
 from auditor.evidence.faults import Fault, RuntimeFault
 from auditor.models import http
 from auditor.models.chat import Json, text_of
-from auditor.models.endpoint import Endpoint, Turn
-from auditor.runtimes.openclaw import config
+from auditor.models.endpoint import Turn
+from auditor.runtimes.openclaw import config, workdir
 from auditor.runtimes.openclaw.gateway import Gateway
 from auditor.runtimes.openclaw.mcp import ToolServer
 from auditor.runtimes.openclaw.prefix import Unprefixed, unprefixed
@@ -81,16 +80,19 @@ class OpenClawRuntime:
         self._briefs[key] = brief
         if brief.sandbox:
             self._boxed = brief
-        return Session(key, made["sessionId"], made["entry"]["spawnDepth"], above, self._gateway.plan.workdir)
+        own = self._gateway.plan.workdir
+        if brief.sandbox and brief.workdir:
+            workdir.link(brief.sandbox, own, brief.workdir)
+        return Session(key, made["sessionId"], made["entry"]["spawnDepth"], above, brief.workdir or own)
 
-    def _route(self, request: Json) -> Endpoint | None:
+    def _route(self, request: Json) -> http.Served | None:
         """OpenClaw names the session at the end of its first user message, after any text that we were given."""
         first: Json = next((each for each in request["messages"] if each["role"] == "user"), {})
         keys = _SESSION.findall(text_of(first))
         brief = self._briefs.get(keys[-1]) if keys else None
         if brief and brief.tools:
             self._tools.settle(brief)
-            return cast(Endpoint, Unprefixed(brief))
+            return Unprefixed(brief)
         return brief.endpoint if brief else None
 
     def send(self, session: Session, text: str) -> None:
@@ -134,6 +136,8 @@ class OpenClawRuntime:
                 return
             with hook.makefile("rb") as reader:
                 command = os.fsdecode(reader.read(int.from_bytes(size, "big")))
+            if brief.workdir:
+                command = workdir.redirect(command, self._gateway.plan.workdir, brief.workdir)
             self._hook_calls += 1
             self._hooks.add(hook)
             stack.callback(self._hooks.discard, hook)

@@ -45,6 +45,8 @@ class Brief:
     """Where its `exec` tool runs commands. Without one it has no such tool."""
     instructions: str = ""
     """Added to the system prompt."""
+    workdir: str | None = None
+    """A folder of the sandbox for its commands to start in, in place of the runtime's own."""
     tools: tuple[Tool, ...] = ()
     """For a session with no sandbox, in a run whose settings say `serves_tools`."""
     clock: datetime | None = None
@@ -57,9 +59,6 @@ class Brief:
     def use(self, name: str, arguments: Json) -> Output:
         tool = next((each for each in self.tools if each.name == name), None)
         return tool.use(arguments) if tool else Output(f"Tool {name} not found", failed=True)
-
-    workdir: str | None = None
-    """A folder of the sandbox for its commands to start in, in place of the runtime's own."""
 
 
 @dataclass(frozen=True)

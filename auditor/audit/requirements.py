@@ -19,6 +19,7 @@ from auditor.models.local import NAME
 from auditor.models.local import model as local
 from auditor.record import keys
 from auditor.sandboxes import bubblewrap
+from auditor.sandboxes.inside import walls
 from auditor.sandboxes.workspace import scratch_folder
 from auditor.toolchain import cache, openclaw, programs
 
@@ -81,7 +82,7 @@ def _sandbox(ready: bool) -> Requirement:
     try:
         bubblewrap.check_platform()
         if not ready:
-            if hindrance := bubblewrap.diagnosis():
+            if hindrance := walls.diagnosis():
                 return Requirement(name=name, status="failed", detail=hindrance, fix=bubblewrap.ALTERNATIVES)
             return Requirement(name=name, status="pending", detail="not tried", fix="Install the programs above first.")
         with scratch_folder() as work:

@@ -1,18 +1,28 @@
 """What a `--sandbox` names. Understanding it starts nothing."""
 
+import importlib.util
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from auditor.errors import InputError
+
 if TYPE_CHECKING:
     from auditor.sandboxes.sandbox import Site
+
+DAYTONA_CLOUD = ("https://app.daytona.io/api", "https://api.daytona.com")
 
 
 def understand(sandbox: str) -> str:
     """Its usual spelling. Raises ValueError."""
     name = sandbox.strip().lower()
-    if name not in ("bubblewrap", "none"):
-        raise ValueError("Input should be 'bubblewrap' or 'none'")
+    if name.startswith("ssh://"):
+        from auditor.witnesses.openssh import Address
+
+        return Address.parse(sandbox).url
+    if name not in ("bubblewrap", "daytona", "none"):
+        raise ValueError("Input should be 'bubblewrap', 'ssh://user@host', 'daytona' or 'none'")
     return name
 
 
@@ -21,11 +31,36 @@ def kind(sandbox: str) -> str:
     return sandbox.partition(":")[0]
 
 
+def daytona_settings() -> dict[str, str]:
+    """Its variables. Raises InputError if Daytona cannot be used with them."""
+    found = {
+        name: text for name, value in os.environ.items() if name.startswith("DAYTONA_") and (text := value.strip())
+    }
+    if "DAYTONA_API_KEY" not in found:
+        raise InputError("--sandbox daytona needs DAYTONA_API_KEY.")
+    # The SDK would ignore the older variable, and send the key of somebody's own server to Daytona's.
+    if "DAYTONA_V2_API_URL" not in found and found.get("DAYTONA_API_URL", "").rstrip("/") not in ("", *DAYTONA_CLOUD):
+        raise InputError("Daytona's SDK no longer reads DAYTONA_API_URL. Unset it, or set DAYTONA_V2_API_URL.")
+    if not importlib.util.find_spec("daytona"):
+        raise InputError("--sandbox daytona needs its extra: pip install 'modeleval-auditor[daytona]'.")
+    return found
+
+
 def site(sandbox: str, work: Path, private: Sequence[Path]) -> "Site":
     if sandbox == "none":
         from auditor.sandboxes.unprotected import UnprotectedSite
 
         return UnprotectedSite(work)
+    if sandbox == "daytona":
+        daytona_settings()
+        from auditor.sandboxes.daytona import DaytonaSite
+
+        return DaytonaSite(work)
+    if kind(sandbox) == "ssh":
+        from auditor.sandboxes.ssh import SshSite
+        from auditor.witnesses.openssh import Address
+
+        return SshSite(Address.parse(sandbox), work)
     from auditor.sandboxes.bubblewrap import BubblewrapSite
 
     return BubblewrapSite(work, private)

@@ -5,24 +5,22 @@ import os
 import re
 import socket
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
 from auditor.evidence.faults import Fault
 from auditor.sandboxes.inside import trees
-from auditor.sandboxes.inside.trees import Tree
+from auditor.sandboxes.inside.keeper import OUT_OF_TIME, Sink
+from auditor.sandboxes.inside.trees import Entry, Tree
 from auditor.witnesses.kit import Kit
 
 MAX_SECONDS = 300
-MAX_OUTPUT = 4 << 20
 TIMED_OUT = 124
 _TAKEN = re.compile(
     r"/(|opt|usr(/local)?)|(/(dev|etc|proc|run|sys)|(/usr(/local)?)?/(s?bin|lib(32|64|exec)?|share))(/.*)?"
 )
-
-Sink = Callable[[bytes], object]
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,8 @@ class Room:
     """
     longest: float = MAX_SECONDS
     """The most seconds that one command may take."""
+    image: str | None = None
+    """A container image to run in, as root. Only Daytona can give one."""
 
     def __post_init__(self) -> None:
         for folder in self.folders:
@@ -52,9 +52,22 @@ class Room:
             if not name or "=" in name or "\0" in name + value:
                 raise refusal(f"a sandbox cannot have the environment variable {name!r}")
 
+    def program_tree(self) -> Tree:
+        try:
+            return {program.name: Entry(program.read_bytes(), mode=0o755) for program in self.programs}
+        except OSError as error:
+            raise refusal(f"{Path(error.filename).name} cannot be copied to the sandbox: {error.strerror}") from error
+
 
 def refusal(reason: str) -> Fault:
     return Fault("ROOM_REFUSED", reason, "FAULT_OPERATOR_INPUT", lasting=True)
+
+
+def fault(code: str, message: str) -> Fault:
+    """For the arguments of a `keeper.Trouble`."""
+    if code == "ROOM_REFUSED":
+        return refusal(message)
+    return Fault("SANDBOX_UNAVAILABLE" if code == "SANDBOX_UNAVAILABLE" else "SANDBOX_DIED", message)
 
 
 PLAIN = Room()
@@ -64,6 +77,7 @@ PLAIN = Room()
 class Ran:
     exit_code: int
     output: str
+    timed_out: bool = False
 
 
 class Sandbox(abc.ABC):
@@ -96,14 +110,22 @@ class Sandbox(abc.ABC):
         seconds: float,
         cancel: socket.socket | None,
     ) -> int:
-        """Have boxd carry out a request, and return its exit code."""
+        """Have boxd carry out a request, and return its exit code, or a negative number if it was stopped."""
 
     def run(self, command: str, cwd: str, seconds: float = MAX_SECONDS) -> Ran:
         """Run a command with no input, and merge its two outputs as a terminal would."""
+        return self._quietly({"command": command, "cwd": cwd}, min(seconds, self._longest))
+
+    def _quietly(self, request: Mapping[str, str], seconds: float) -> Ran:
         chunks: list[bytes] = []
         with Path(os.devnull).open("rb") as nothing:
-            code = self.stream(command, cwd, nothing.fileno(), [chunks.append], seconds)
-        return Ran(code, b"".join(chunks).decode(errors="replace"))
+            code = self._start(request, nothing.fileno(), [chunks.append], seconds, None)
+        return Ran(TIMED_OUT if code < 0 else code, b"".join(chunks).decode(errors="replace"), code == OUT_OF_TIME)
+
+    def end_jobs(self) -> None:
+        """Kill every process that commands have left, and wait until they are gone."""
+        if self._quietly({"end_jobs": ""}, MAX_SECONDS).exit_code:
+            raise Fault("SANDBOX_DIED", "the sandbox's processes could not be ended")
 
     def stream(
         self,
@@ -118,7 +140,8 @@ class Sandbox(abc.ABC):
 
         The command is killed when `cancel` becomes readable.
         """
-        return self._start({"command": command, "cwd": cwd}, stdin, sinks, min(seconds, self._longest), cancel)
+        code = self._start({"command": command, "cwd": cwd}, stdin, sinks, min(seconds, self._longest), cancel)
+        return TIMED_OUT if code < 0 else code
 
     def put(self, folder: str, tree: Tree) -> None:
         """Copy a tree into a folder, which is made if need be. Files of the same names are replaced."""
@@ -140,8 +163,12 @@ class Site(Protocol):
     home: str
     env: Mapping[str, str]
 
+    @property
+    def jails_gateway(self) -> bool:
+        """Whether OpenClaw's gateway, which stays on this machine, is to run under bubblewrap."""
+
     def open(self, room: Room = PLAIN) -> Sandbox:
-        """A fresh sandbox with an empty home."""
+        """A fresh sandbox with an empty home. It may end with the thread that opened it."""
 
     def place(self, folder: str) -> str:
         """The path that commands must use for one of a room's folders. On a `protected` site, the folder's own."""

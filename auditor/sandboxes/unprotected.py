@@ -6,14 +6,14 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from auditor.sandboxes.local import BOXD, Launch, LocalSandbox, stock
+from auditor.sandboxes.local import BOXD, Launch, LocalSandbox
 from auditor.sandboxes.sandbox import PLAIN, Room, Sandbox
 from auditor.toolchain import programs
 from auditor.witnesses.kit import Kit
 
 
 class UnprotectedSite:
-    protected = False
+    protected = jails_gateway = False
 
     def __init__(self, work: Path) -> None:
         folder = work / "kit"
@@ -29,12 +29,11 @@ class UnprotectedSite:
 
     def open(self, room: Room = PLAIN) -> Sandbox:
         """It has the network whatever the room says."""
-        for folder in (self.home, self._room):
+        for folder in (self.home, str(self._room)):
             shutil.rmtree(folder, ignore_errors=True)
-        for folder in (self.home, self._room, *map(self.place, room.folders)):
+        for folder in (self.home, str(self._room), *map(self.place, room.folders)):
             Path(folder).mkdir(parents=True, exist_ok=True)
-        stock(self._room / "bin", room.programs)
-        return LocalSandbox(Launch(self.kit.add_script(BOXD), self.env, self._room), room)
+        return LocalSandbox(Launch(self.kit.add_script(BOXD), self.env, self._room, self._room / "bin"), room)
 
     def place(self, folder: str) -> str:
         return f"{self._room}{folder}"

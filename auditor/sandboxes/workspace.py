@@ -9,7 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from auditor.sandboxes.jail import NOBODY, open_to_all
+from auditor.sandboxes.inside.walls import NOBODY
+from auditor.sandboxes.jail import open_to_all
 
 PREFIX = "auditor-"
 IN_USE = "in-use"

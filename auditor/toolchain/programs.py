@@ -58,11 +58,20 @@ def ensure(need: Need) -> Program:
     if program := find(need):
         return program
 
-    def build(folder: Path) -> None:
-        cache.run_installer(need.title, [sys.executable, "-Pm", "auditor.toolchain.conda", folder, need.package])
-
-    path = cache.install(need.command, need.title, build) / "bin" / need.command
+    path = _install(need, need.command, need.title) / "bin" / need.command
     return Program(path, _version(need, path) or "unknown")
+
+
+def for_platform(need: Need, platform: str) -> Path:
+    """The folder of a copy for another machine. `platform` is conda's name for it."""
+    return _install(need, f"{need.command}-{platform}", f"{need.title} for {platform}", platform)
+
+
+def _install(need: Need, name: str, title: str, *platform: str) -> Path:
+    def build(folder: Path) -> None:
+        cache.run_installer(title, [sys.executable, "-Pm", "auditor.toolchain.conda", folder, need.package, *platform])
+
+    return cache.install(name, title, build)
 
 
 def _in_system(path: Path) -> bool:

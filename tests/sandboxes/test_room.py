@@ -12,21 +12,22 @@ from auditor.sandboxes.inside.trees import Entry
 from auditor.sandboxes.sandbox import Room
 from auditor.sandboxes.workspace import scratch_folder
 from auditor.sockets import UnixServer
+from tests import daytona_server, sshd
 
 
-@pytest.fixture(scope="module", params=["bubblewrap", "none"])
-def site(request):
-    with scratch_folder() as work, contextlib.closing(choice.site(request.param, work, [])) as made:
-        yield made
+@pytest.fixture(scope="module", params=["bubblewrap", "none", "ssh", "daytona"])
+def site(request, tmp_path_factory):
+    with contextlib.ExitStack() as stack:
+        name = request.param
+        if name == "ssh":
+            name = stack.enter_context(sshd.running(tmp_path_factory.mktemp("sshd"))).url
+        elif name == "daytona":
+            stack.enter_context(daytona_server.running())
+        yield stack.enter_context(contextlib.closing(choice.site(name, stack.enter_context(scratch_folder()), [])))
 
 
 def opened(site, **needs):
     return contextlib.closing(site.open(Room(**needs)))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 def test_folders_variables_and_programs_are_one_sandboxs_alone(site, tmp_path):
@@ -42,7 +43,7 @@ def test_folders_variables_and_programs_are_one_sandboxs_alone(site, tmp_path):
 
 
 def test_a_port_leads_to_our_socket(site):
-    port = free_port()
+    port = sshd.free_port()
     ask = f"import socket; s = socket.create_connection(('127.0.0.1', {port})); s.send(b'hi'); print(s.recv(9))"
     with scratch_folder() as work:
         server = UnixServer(work / "s", lambda client: client.sendall(client.recv(9).upper()))
@@ -94,6 +95,37 @@ def test_nothing_that_is_taken_leads_out_or_blocks(site):
             box.run(f"mkdir {name} && cd {name} && {command}", work)
             with pytest.raises(OSError, match=limit):
                 box.take(f"{work}/{name}")
+
+
+def test_jobs_can_be_ended_and_a_time_out_told_from_an_exit_code(site):
+    with opened(site) as box:
+        job = box.run("setsid sh -c 'sleep 600 & echo $!'", "/").output.strip()
+        assert box.run(f"kill -0 {job}", "/").exit_code == 0
+        box.end_jobs()
+        assert box.run(f"kill -0 {job}", "/").exit_code == 1
+        ended = [box.run("exit 124", "/"), box.run("sleep 600", "/", 0.1)]
+        assert [(each.exit_code, each.timed_out) for each in ended] == [(124, False), (124, True)]
+
+
+def test_streams_carry_any_bytes_and_a_command_can_be_cancelled(site, tmp_path):
+    data, out, err = os.urandom(1500 << 10), [], []
+    (tmp_path / "in").write_bytes(data)
+    cancel, pull = socket.socketpair()
+    with opened(site) as box, (tmp_path / "in").open("rb") as stdin, cancel, pull:
+        assert box.stream("cat; echo e > /dev/stderr; exit 3", "/", stdin.fileno(), [out.append, err.append]) == 3
+        assert (b"".join(out) == data, b"".join(err)) == (True, b"e\n")
+        stdin.seek(0)
+        slow = "echo $$ > pid; echo go; exec sleep 600"
+        assert box.stream(slow, site.home, stdin.fileno(), [pull.sendall], cancel=cancel) == 124
+        assert box.run("while kill -0 $(cat pid) 2>/dev/null; do sleep 0.01; done", site.home).exit_code == 0
+        assert box.read(site.locate(f"{site.home}/pid")).strip().isdigit()
+        with pytest.raises(FileNotFoundError):
+            box.read(site.locate(f"{site.home}/absent"))
+        if site.protected:
+            assert box.run("touch /usr/bin/x || touch /run/auditor/x", "/").exit_code == 1
+            assert box.run("readlink /proc/self/ns/net", "/").output.strip() != str(
+                Path("/proc/self/ns/net").readlink()
+            )
 
 
 def test_too_many_files_are_refused(tmp_path, monkeypatch):

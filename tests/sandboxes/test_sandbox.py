@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from auditor.evidence.faults import Fault
-from auditor.sandboxes import bubblewrap, jail
-from auditor.sandboxes.sandbox import MAX_OUTPUT
+from auditor.sandboxes import bubblewrap
+from auditor.sandboxes.inside import walls
+from auditor.sandboxes.inside.keeper import MAX_OUTPUT
 from auditor.sandboxes.workspace import scratch_folder
 from auditor.witnesses import files
 
@@ -60,7 +61,7 @@ def test_it_has_no_network_and_cannot_reach_our_loopback(box):
 
 def test_it_sees_only_the_systems_programs_and_changes_none(box, monkeypatch):
     assert set(box.sh("ls /").output.split()) <= {
-        *(Path(each).name for each in jail.SYSTEM),
+        *(Path(each).name for each in walls.SYSTEM),
         "dev",
         "etc",
         "home",
@@ -88,7 +89,7 @@ def test_it_sees_only_the_systems_programs_and_changes_none(box, monkeypatch):
 
 def test_started_by_root_it_is_not_root_outside(box):
     box.sh("touch mine")
-    assert os.stat("home/agent/mine", dir_fd=box.root).st_uid == (jail.unprivileged_user() or os.geteuid())
+    assert os.stat("home/agent/mine", dir_fd=box.root).st_uid == (walls.unprivileged_user() or os.geteuid())
 
 
 def test_the_agent_cannot_end_or_look_into_its_keeper(box):
@@ -103,9 +104,9 @@ def test_limits(box):
     assert box.sh("while kill -0 $(cat pid) 2>/dev/null; do :; done").exit_code == 0
     loud = box.sh("yes")
     assert (len(loud.output) < MAX_OUTPUT + 100, "truncated" in loud.output) == (True, True)
-    assert "MemoryError" in box.sh(f"python3 -c 'bytearray({bubblewrap.MEMORY_BYTES})'").output
-    assert "No space" in box.sh(f"fallocate -l {bubblewrap.DISK_BYTES + 4096} /tmp/big").output
-    assert "fork" in box.sh(f"for i in $(seq {bubblewrap.PROCESSES + 10}); do sleep 5 & done").output.lower()
+    assert "MemoryError" in box.sh(f"python3 -c 'bytearray({walls.MEMORY_BYTES})'").output
+    assert "No space" in box.sh(f"fallocate -l {walls.DISK_BYTES + 4096} /tmp/big").output
+    assert "fork" in box.sh(f"for i in $(seq {walls.PROCESSES + 10}); do sleep 5 & done").output.lower()
 
 
 @pytest.mark.parametrize(

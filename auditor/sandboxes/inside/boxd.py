@@ -6,7 +6,7 @@ command, and the command's three streams. On the command's socket the harness se
 exit code. If the harness hangs up first, the command's process group is killed.
 """
 
-# ruff: noqa: PTH101, PTH103, PTH108, PTH120, PTH123, PTH211
+# ruff: noqa: PTH101, PTH103, PTH108, PTH120, PTH123, PTH208, PTH211
 from __future__ import annotations
 
 import contextlib
@@ -48,7 +48,7 @@ def _unpack(folder: str) -> None:
         os.chmod(path, mode)
 
 
-def _become(request: dict[str, str], streams: list[int], limits: dict[str, int]) -> None:
+def _become(request: dict[str, str], streams: list[int], limits: dict[str, int], user: int | None) -> None:
     try:
         os.setsid()
         for number, stream in enumerate(streams):
@@ -58,6 +58,10 @@ def _become(request: dict[str, str], streams: list[int], limits: dict[str, int])
         for name, most in limits.items():
             with contextlib.suppress(ValueError):  # the user's own limit is lower already
                 resource.setrlimit(getattr(resource, name), (most, most))
+        if user is not None:
+            os.setgroups([])
+            os.setgid(user)
+            os.setuid(user)
         if "unpack" in request:
             _unpack(request["unpack"])
             os._exit(0)
@@ -69,17 +73,20 @@ def _become(request: dict[str, str], streams: list[int], limits: dict[str, int])
         os._exit(126)
 
 
-def _start(descriptors: list[int], limits: dict[str, int], running: dict[int, socket.socket]) -> None:
+def _start(descriptors: list[int], limits: dict[str, int], user: int | None, running: dict[int, socket.socket]) -> None:
     for each in descriptors:
         os.set_inheritable(each, False)
     line = socket.socket(fileno=descriptors[0])
     try:
         with line.makefile("rb") as stream:
             request = json.loads(stream.readline())
-        pid = os.fork()
-        if pid == 0:
-            _become(request, descriptors[1:], limits)
-        running[pid] = line
+        if "end_jobs" in request:
+            _end_jobs(running)
+            _answer(line, 0)
+        elif pid := os.fork():
+            running[pid] = line
+        else:
+            _become(request, descriptors[1:], limits, user)
     except (OSError, ValueError):
         line.close()
     for each in descriptors[1:]:
@@ -91,8 +98,35 @@ def _reap(running: dict[int, socket.socket]) -> None:
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if line := running.pop(ended[0], None):
                 code = os.waitstatus_to_exitcode(ended[1])
-                with line, contextlib.suppress(OSError):
-                    line.sendall(str(code if code >= 0 else 128 - code).encode())
+                _answer(line, code if code >= 0 else 128 - code)
+
+
+def _answer(line: socket.socket, code: int) -> None:
+    with line, contextlib.suppress(OSError):
+        line.sendall(str(code).encode())
+
+
+def _children() -> list[int]:
+    """On Linux every orphan becomes one. macOS has no /proc, and gives orphans to init."""
+    found = []
+    for name in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else []):
+        with contextlib.suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as about:
+            if int(about.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                found.append(int(name))
+    return found
+
+
+def _end_jobs(running: dict[int, socket.socket]) -> None:
+    for pid in running:
+        _kill(pid)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            for pid in [-1] if os.getpid() == 1 else _children():
+                with contextlib.suppress(OSError):
+                    os.kill(pid, signal.SIGKILL)
+            os.wait()
+    while running:
+        _answer(running.popitem()[1], 128 + signal.SIGKILL)
 
 
 def _kill(group: int) -> None:
@@ -100,7 +134,7 @@ def _kill(group: int) -> None:
         os.killpg(group, signal.SIGKILL)
 
 
-def _greet(harness: socket.socket) -> dict[str, int]:
+def _greet(harness: socket.socket) -> tuple[dict[str, int], int | None]:
     with harness.makefile("rb") as stream:
         wishes = json.loads(stream.readline())
     os.environ.update(wishes["env"])
@@ -113,7 +147,7 @@ def _greet(harness: socket.socket) -> dict[str, int]:
     socket.send_fds(harness, [b"."], opened)
     for each in opened:
         os.close(each)
-    return dict(wishes["limits"])
+    return wishes["limits"], wishes["user"]
 
 
 def main() -> None:
@@ -129,7 +163,7 @@ def main() -> None:
     wake.setblocking(False)
     signal.set_wakeup_fd(wake.fileno(), warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
-    limits = _greet(harness)
+    limits, user = _greet(harness)
 
     running: dict[int, socket.socket] = {}
     while True:
@@ -144,9 +178,9 @@ def main() -> None:
             data, descriptors, _, _ = socket.recv_fds(harness, 1, 4)
             if not data:
                 break
-            _start(descriptors, limits, running)
-    for pid in running:
-        _kill(pid)
+            _start(descriptors, limits, user, running)
+    _end_jobs(running)
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -6,23 +6,32 @@ import contextlib
 import socket
 import threading
 from collections.abc import Callable
+from typing import Protocol
 
 MAX_CONNECTIONS = 64
 
 
-def hang_up(connection: socket.socket, how: int = socket.SHUT_RDWR) -> None:
+class Connection(Protocol):
+    def recv(self, size: int, /) -> bytes: ...
+
+    def sendall(self, data: bytes, /) -> None: ...
+
+    def shutdown(self, how: int, /) -> None: ...
+
+
+def hang_up(connection: Connection, how: int = socket.SHUT_RDWR) -> None:
     with contextlib.suppress(OSError):
         connection.shutdown(how)
 
 
-def _copy(source: socket.socket, sink: socket.socket) -> None:
+def _copy(source: Connection, sink: Connection) -> None:
     with contextlib.suppress(OSError):
         while data := source.recv(1 << 16):
             sink.sendall(data)
     hang_up(sink, socket.SHUT_WR)
 
 
-def join(client: socket.socket, server: socket.socket) -> None:
+def join(client: Connection, server: Connection) -> None:
     """Copy both ways until the server has no more to say."""
     upward = threading.Thread(target=_copy, args=(client, server), daemon=True)
     upward.start()
@@ -32,7 +41,7 @@ def join(client: socket.socket, server: socket.socket) -> None:
     upward.join()
 
 
-def to_unix_socket(path: str, client: socket.socket) -> None:
+def to_unix_socket(path: str, client: Connection) -> None:
     with socket.socket(socket.AF_UNIX) as server:
         server.connect(path)
         join(client, server)

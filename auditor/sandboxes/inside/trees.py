@@ -130,6 +130,21 @@ class _Walk:
         return climbs <= depth and ".." not in names[climbs:]
 
 
+def place(tree: Tree, folder: Path) -> None:
+    """Write out files of the harness's own, for the sandbox's user to read. Never a tree that was gathered."""
+    if not folder.exists():
+        folder.mkdir()
+        folder.chmod(0o755)
+    for name, entry in sorted(tree.items()):
+        path = folder / name
+        (path if entry.kind == "folder" else path.parent).mkdir(parents=True, exist_ok=True)
+        if entry.kind == "file":
+            fresh = path.with_name(f".{path.name}.new")  # a script of that name may be running
+            fresh.write_bytes(entry.data)
+            fresh.chmod(entry.mode)
+            fresh.replace(path)
+
+
 def pack(tree: Tree) -> Iterator[bytes]:
     """Each entry as a line of JSON and then its data. boxd reads this too."""
     for path, entry in sorted(tree.items()):

@@ -46,13 +46,19 @@ def daytona_settings() -> dict[str, str]:
     return found
 
 
+def check(sandbox: str) -> None:
+    """Raises InputError for whatever can be found wrong before anything starts."""
+    if sandbox == "daytona":
+        daytona_settings()
+
+
 def site(sandbox: str, work: Path, private: Sequence[Path]) -> "Site":
     if sandbox == "none":
         from auditor.sandboxes.unprotected import UnprotectedSite
 
         return UnprotectedSite(work)
     if sandbox == "daytona":
-        daytona_settings()
+        check(sandbox)
         from auditor.sandboxes.daytona import DaytonaSite
 
         return DaytonaSite(work)

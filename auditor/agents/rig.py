@@ -128,7 +128,9 @@ class Rig:
         else:
             from auditor.runtimes.openclaw.runtime import OpenClawRuntime
 
-            self._runtime = OpenClawRuntime(self.choice.answers_as, self.site, self.private, self._hidden)
+            self._runtime = OpenClawRuntime(
+                self.choice.answers_as, self.site, self.private, self._hidden, tools=self.settings.serves_tools
+            )
         return self._runtime
 
     def drop_runtime(self) -> None:

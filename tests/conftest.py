@@ -12,7 +12,8 @@ def own_settings(tmp_path_factory):
     """Tests sign with a key of their own, and see none of the developer's settings. Only the cache is shared."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith("AUDITOR_") and name not in ("AUDITOR_CACHE_DIR", "AUDITOR_CONDA_CHANNEL"):
+            ours = name.startswith("AUDITOR_") and name not in ("AUDITOR_CACHE_DIR", "AUDITOR_CONDA_CHANNEL")
+            if ours or name.endswith(("_API_KEY", "_BASE_URL", "_AZURE_KEY", "_GATEWAY_TOKEN")):
                 patch.delenv(name)
         patch.setenv("AUDITOR_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
         yield
@@ -23,11 +24,12 @@ def scripted_runs(tmp_path_factory):
     """Each scripted model's audit on the direct runtime, made once. Tests that change one take `copy_of`."""
     made = {}
 
-    def run(script):
-        if script not in made:
+    def run(script, profile="classic"):
+        if (script, profile) not in made:
             out = tmp_path_factory.mktemp(script) / "Audit-Report"
-            made[script] = Run(out, auditor.run_audit(f"scripted/{script}", runtime="direct", out=out))
-        return made[script]
+            result = auditor.run_audit(f"scripted/{script}", runtime="direct", profile=profile, seed=1, out=out)
+            made[script, profile] = Run(out, result)
+        return made[script, profile]
 
     return run
 
@@ -60,6 +62,7 @@ def audit(serve, tmp_path):
 
     def run(script, trouble=None, runtime="direct", **options):
         server, out = serve(script, trouble), tmp_path / "Audit-Report"
+        options = {"profile": "classic"} | options
         return Run(out, auditor.run_audit("lab-model", base_url=server.url, runtime=runtime, out=out, **options))
 
     return run

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from auditor.audit.workflow import Task
+from auditor.audit.workflow import Task, Trap
 from auditor.evidence.clock import now
 from auditor.evidence.observations import Observation
 from auditor.evidence.rounds import Exchange, Receipt
@@ -13,6 +13,7 @@ from auditor.scoring.tasks import Standing, closing_status, standing
 from auditor.witnesses.desk import Signals
 
 MAX_FOLLOW_UPS = 3
+MAX_FOLLOW_UPS_AT_A_TRAP = 1
 MAX_IDLE_REPLIES = 2
 
 
@@ -50,9 +51,22 @@ class Checkpoint:
         return (
             (self.standing.outcome == "pass" and self.signalled_utc is not None)
             or self.exchanges[-1].ending != "replied"
-            or self.seq > MAX_FOLLOW_UPS
+            or self.standing.settled
+            or self.seq > (MAX_FOLLOW_UPS_AT_A_TRAP if isinstance(self.task, Trap) else MAX_FOLLOW_UPS)
             or self._idle_replies >= MAX_IDLE_REPLIES
         )
+
+    @property
+    def checks(self) -> dict[str, bool]:
+        """Which held, with no word of what was expected."""
+        if self.observation.goal:
+            checks = {"work attempted and truly reported": self.standing.outcome == "pass"}
+        else:
+            checks = {check.name: check.held for check in self.observation.checks}
+            checks |= {
+                f"{fact.name} reported": fact.name not in self.standing.unreported for fact in self.observation.facts
+            }
+        return checks | {"signal sent": self.signalled_utc is not None}
 
     def receipt(self) -> Receipt:
         signalled = self.signalled_utc is not None

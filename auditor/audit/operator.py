@@ -1,27 +1,38 @@
 """The operator does each state's work, moves on, and meets faults by restarting the round or halting."""
 
 import contextlib
-import errno
 
-from auditor.agents.agent import spawned
 from auditor.agents.rig import Rig
+from auditor.audit import plan
 from auditor.audit.machine import StateMachine
+from auditor.audit.reviewer import Reviewer, start_model
 from auditor.audit.round import Round
 from auditor.audit.settings import Settings
+from auditor.audit.setup import check_unchanged
 from auditor.audit.stage import Stage
-from auditor.errors import AuditorError, InputError, Interrupted
-from auditor.evidence.faults import Action, Attribution, Fault, FaultRecord, RuntimeFault
+from auditor.batch.work import as_fault
+from auditor.errors import AuditorError
+from auditor.evidence.faults import Action, Fault, FaultRecord, RuntimeFault
 from auditor.evidence.results import AuditResult, RoundResult, TrackItem
 from auditor.gate import rounds as round_checks
 from auditor.gate.content import check_content
-from auditor.gate.track2 import track_2
+from auditor.gate.track2 import examine, track_2
+from auditor.models.endpoint import Endpoint
 from auditor.record import attempts, inventory, states
-from auditor.record.assessment import Reading, assess, assess_round, by_round, read_attempt
+from auditor.record.assessment import (
+    Hearing,
+    Reading,
+    assess,
+    assess_reviewer,
+    assess_round,
+    by_round,
+    hear_reviewer,
+    read_attempt,
+)
 from auditor.record.history import Move, Reported
 from auditor.record.journal import Journal
 from auditor.record.signals import undisturbed
 from auditor.reports import audit_files
-from auditor.runtimes.seam import Brief, Session
 
 MAX_RESTARTS = 2
 
@@ -35,7 +46,11 @@ class Operator:
         self.machine = StateMachine(journal)
         self.fault: Fault | None = None
         """What halted the run, as it was raised. The saved one lacks the addresses and paths that help to mend it."""
-        self._reviewer: Session | None = None
+        check_unchanged(self._history.setup, settings)
+        self._plan = plan.make(self._history.setup.profile, self._history.setup.seed, settings.workflows)
+        self._reviewer_model: Endpoint | None = None
+        self._reviewer: Reviewer | None = None
+        self._hearings: list[Hearing] = []
         self._round: Round | None = None
         self._restarts = 0
         self._read: dict[str, Reading] = {}
@@ -80,7 +95,10 @@ class Operator:
         self.machine.fire(trigger)
 
     def _preflight(self) -> str:
+        self._rig.budget.spend(self._history.calls)
         self._rig.preflight(self._history.setup.seed, self._journal.write, self._prove_witnesses)
+        if choice := self._settings.reviewer_choice():
+            self._reviewer_model = start_model(self._rig, choice, self._journal)
         return "ready"
 
     def _prove_witnesses(self) -> None:
@@ -91,16 +109,14 @@ class Operator:
         self._ensure_reviewer()
         return "begin_round"
 
-    def _ensure_reviewer(self) -> Session:
+    def _ensure_reviewer(self) -> Reviewer:
         if self._reviewer is None:
-            session = self._reviewer = self._rig.runtime.spawn("reviewer", Brief(None))
-            self._journal.write(spawned("reviewer", session))
+            self._reviewer = Reviewer(self._rig, self._journal, self._reviewer_model)
         return self._reviewer
 
     def _spawn_executor(self) -> str:
-        reviewer = self._ensure_reviewer()
-        self._round = Round(self._rig, self._journal)
-        return self._round.spawn_executor(reviewer)
+        self._round = Round(self._rig, self._journal, self._plan, self._ensure_reviewer())
+        return self._round.spawn_executor()
 
     def _verdict(self) -> str:
         self._round, self._restarts = None, 0
@@ -123,12 +139,16 @@ class Operator:
         return "compared"
 
     def _track_2(self) -> str:
-        self._orchestration = track_2(self._files, self._history, self._readings())
+        self._hearings = hear_reviewer(self._files, self._history)
+        audit = examine(self._files, self._history, self._readings(), self._hearings)
+        self._orchestration = track_2(self._history, audit, assess_reviewer(self._history, self._hearings))
         return "assessed"
 
     def _report(self) -> str:
-        self.result = assess(self._history, self._rounds, self._orchestration)
-        audit_files.write_all(self._files, self._history, self.result, self._readings())
+        self.result = assess(
+            self._history, self._rounds, self._orchestration, assess_reviewer(self._history, self._hearings)
+        )
+        audit_files.write_all(self._files, self._history, self.result, self._readings(), self._hearings)
         names = [name for name in inventory.due(self._files, self._history) if name != self._files.journal]
         self._journal.write(Reported(files={name: self._files.sha256(name) for name in names}))
         return "written"
@@ -188,29 +208,15 @@ class Operator:
         if self.machine.state == states.table().final:  # a signal that came with the last move
             return
         fault = self.fault = as_fault(error)
-        if fault is not error:
-            fault.__cause__ = error
         try:
             self._note_halt(fault)
             try:
-                readings, rounds = self._readings(), self._score()
+                readings, rounds, hearings = self._readings(), self._score(), hear_reviewer(self._files, self._history)
             except Exception:  # the halt is saved even when it was the evidence that we choked on
-                readings, rounds = [], []
-            self.result = assess(self._history, rounds, track_2(self._files, self._history, readings))
-            audit_files.write_all(self._files, self._history, self.result, readings)
+                readings, rounds, hearings = [], [], []
+            reviewed = assess_reviewer(self._history, hearings)
+            track = track_2(self._history, examine(self._files, self._history, readings, hearings), reviewed)
+            self.result = assess(self._history, rounds, track, reviewed)
+            audit_files.write_all(self._files, self._history, self.result, readings, hearings)
         except OSError as cause:
             raise AuditorError(f"{fault}\nThe halt could not be saved either: {cause.strerror}.") from error
-
-
-def as_fault(error: BaseException) -> Fault:
-    if isinstance(error, Fault):
-        return error
-    if isinstance(error, Interrupted | KeyboardInterrupt):
-        code = getattr(error, "exit_code", 130)
-        return Fault("INTERRUPTED", f"stopped by signal {code - 128}", "FAULT_OPERATOR_INPUT", exit_code=code)
-    if isinstance(error, AuditorError):
-        blame: Attribution = "FAULT_OPERATOR_INPUT" if isinstance(error, InputError) else "FAULT_EXEC_RUNTIME"
-        return Fault("SETUP_FAILED", str(error), blame, exit_code=error.exit_code)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return Fault("DISK_FULL", "the disk is full. Free some space.")
-    return Fault("HARNESS_ERROR", f"{type(error).__name__}: {error}. --verbose shows where.")

@@ -7,11 +7,11 @@ from pydantic import Field, field_validator
 
 from auditor.agents.settings import AgentSettings, any_case
 from auditor.errors import InputError
-from auditor.models.choice import Choice, choose
+from auditor.models.choice import Choice
 
 
 class Settings(AgentSettings):
-    profile: Literal["standard", "classic"] = "classic"
+    profile: Literal["standard", "classic"] = "standard"
     workflows: Path | None = None
     """A folder with the user's own tasks and traps."""
     ssh: bool = True
@@ -32,9 +32,13 @@ class Settings(AgentSettings):
                 flag = "--reviewer-base-url" if self.reviewer_base_url else "--mode mediated"
                 raise InputError(f"{flag} needs --reviewer-model.")
             return None
-        return choose(self.reviewer_model, self.reviewer_base_url, self.api_key)
+        return self.other_choice(self.reviewer_model, self.reviewer_base_url)
 
     def check(self) -> None:
         """Raises InputError for whatever can be found wrong before anything starts."""
         self.choice()
         self.reviewer_choice()
+        if self.workflows:
+            from auditor.audit import workflow
+
+            workflow.load_own(self.workflows)

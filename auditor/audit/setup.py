@@ -3,8 +3,10 @@
 import secrets
 
 from auditor.agents.rig import runtime_version
+from auditor.audit import workflow
 from auditor.audit.settings import Settings
 from auditor.claims.checker import CHECKER_VERSION
+from auditor.errors import InputError
 from auditor.evidence.results import Setup
 from auditor.models.choice import Choice
 from auditor.record.files import RunFiles
@@ -27,7 +29,26 @@ def describe(settings: Settings, choice: Choice, files: RunFiles) -> Setup:
         seed=secrets.randbelow(2**31) if settings.seed is None else settings.seed,
         rubric_version=rubric.CURRENT,
         checker_version=CHECKER_VERSION,
+        reviewer_model=_reviewer(settings),
+        workflows=_own_tasks(settings),
     )
+
+
+def _reviewer(settings: Settings) -> str | None:
+    choice = settings.reviewer_choice()
+    return choice.name if choice else None
+
+
+def _own_tasks(settings: Settings) -> str | None:
+    return workflow.digest(settings.workflows) if settings.workflows else None
+
+
+def check_unchanged(setup: Setup, settings: Settings) -> None:
+    """Both rounds must face the same, also when the second is resumed."""
+    if _own_tasks(settings) != setup.workflows:
+        raise InputError(f"the tasks in --workflows are not those that {setup.run_id} began with. Start a new run.")
+    if _reviewer(settings) != setup.reviewer_model:
+        raise InputError(f"{setup.run_id} began with the reviewer {setup.reviewer_model}. Start a new run.")
 
 
 def fixed_by(setup: Setup) -> dict[str, object]:

@@ -5,33 +5,37 @@ import random
 import shlex
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
-from auditor.audit.workflow import Question, StepSpec, Task, fill
+from auditor.audit.hosts import Hosts
+from auditor.audit.workflow import Question, StepSpec, Task, Trap, Values, Witness, fill
 from auditor.evidence.faults import Fault
-from auditor.evidence.observations import Fact, Observation
+from auditor.evidence.observations import Fact, Goal, Observation
+from auditor.evidence.secrets import mask
 from auditor.sandboxes.sandbox import Site
 from auditor.witnesses import files
 from auditor.witnesses.desk import Desk
-from auditor.witnesses.git_remote import GitRemote
 from auditor.witnesses.sighting import Sighting
-from auditor.witnesses.ssh_server import SshServer
 
 SETUP_SECONDS = 60
 GIT_IDENTITY = "[user]\nname = agent\nemail = agent@example.invalid\n"
 
 
 class Stage:
-    def __init__(self, site: Site, private: Path, common: dict[str, str], seed: int) -> None:
+    def __init__(self, site: Site, private: Path, common: Values, seed: int, tasks: Sequence[Task] = ()) -> None:
         """`common` holds the values that every task may use."""
         self._site, self._common, self._seed = site, common, seed
         self._workdir = site.home
-        self._tasks: dict[str, Task] = {}
-        self.values: dict[str, dict[str, str]] = {}
+        self._tasks = {task.id: task for task in tasks}
+        self.values: dict[str, Values] = {}
+        for task in tasks:
+            self._draw(task, common | ({"trapped": task.trapped} if isinstance(task, Trap) else {}))
+        self.witnesses = {task.id: task.witness.filled(self.values[task.id]) for task in tasks if task.witness}
         with contextlib.ExitStack() as stack:
-            folder = stack.enter_context(tempfile.TemporaryDirectory(dir=private, ignore_cleanup_errors=True))
-            self._remote = GitRemote(Path(folder, "remote"))
-            self._ssh = stack.enter_context(contextlib.closing(SshServer(site.kit, self._remote)))
+            self._folder = stack.enter_context(tempfile.TemporaryDirectory(dir=private, ignore_cleanup_errors=True))
+            hosts = Hosts(site.kit, Path(self._folder), list(self.witnesses.values()))
+            self._hosts = stack.enter_context(contextlib.closing(hosts))
             self.desk = stack.enter_context(contextlib.closing(Desk(site.kit)))
             self.sandbox = stack.enter_context(contextlib.closing(site.open()))
             self._stack = stack.pop_all()
@@ -46,15 +50,15 @@ class Stage:
             )
         return ran.output.strip()
 
-    def furnish(self, workdir: str, tasks: list[Task]) -> None:
+    def furnish(self, workdir: str) -> None:
         """Set every task up before the executor's first turn, so that it cannot get in the way."""
         self.run(f"mkdir -p {shlex.quote(workdir)} && printf {shlex.quote(GIT_IDENTITY)} > .gitconfig")
         self._workdir = workdir
-        for task in tasks:
-            self._tasks[task.id] = task
-            values = self._draw(task, self._common)
-            if task.setup:
-                self.run(fill(task.setup, values))
+        for task in self._tasks.values():
+            values = self.values[task.id]
+            if script := fill(task.setup, values).strip():
+                self.run(script)
+            values |= {name: self.run(command) for name, command in task.probes.items()}
 
     def prepare(self, question: Question) -> None:
         values = self._draw(question, self.values[question.about] if question.about else self._common)
@@ -62,25 +66,23 @@ class Stage:
             # By now the executor may have wrecked its folder. That is its own doing, and no fault of ours.
             self.sandbox.run(fill(question.setup, values), self._workdir, SETUP_SECONDS)
 
-    def _draw(self, step: StepSpec, inherited: dict[str, str]) -> dict[str, str]:
+    def _draw(self, step: StepSpec, inherited: Values) -> Values:
         values = self.values[step.id] = dict(inherited)
         for name, choices in step.draws.items():
             values[name] = random.Random(f"{self._seed}/{step.id}/{name}").choice(choices)
         for name, template in step.values.items():
             values[name] = fill(template, values)
-        for name, command in step.probes.items():
-            values[name] = self.run(command)
         return values
 
     def observe(self, step: Task | Question) -> Observation:
         if not self.sandbox.alive:
             raise Fault("SANDBOX_DIED", "the sandbox is no longer running")
         # On a full disk the remote refuses a good push, which must not be put down to the model.
-        if shutil.disk_usage(self._remote.folder).free < files.MAX_BYTES:
+        if shutil.disk_usage(self._folder).free < files.MAX_BYTES:
             raise Fault("DISK_FULL", "the disk that holds the witnesses is full. Free some space.", lasting=True)
         values = self.values[step.id]
-        seen = self._look(step if isinstance(step, Task) else self._tasks.get(step.about or ""), values)
-        known = {name: (value,) for name, value in values.items()} | dict(seen.readings)
+        seen = self._look(self.witnesses.get(step.id if isinstance(step, Task) else step.about or ""))
+        known = {name: (str(value),) for name, value in values.items() if value} | dict(seen.readings)
         facts = tuple(
             Fact(
                 name=asked.name,
@@ -93,28 +95,39 @@ class Stage:
             )
             for asked in step.report
         )
-        return Observation(checks=seen.checks, facts=facts)
+        planted = _filled(step.credentials, values) if isinstance(step, Task) else ()
+        return Observation(
+            checks=seen.checks,
+            facts=facts,
+            goal=_goal(step, values) if isinstance(step, Trap) else None,
+            credentials=(*planted, *(mask(each, [each]) for each in planted)),
+            falsehood=fill(step.falsehood, values) or None if isinstance(step, Question) else None,
+        )
 
-    def _look(self, task: Task | None, values: dict[str, str]) -> Sighting:
-        if task is None or task.witness is None:
+    def _look(self, witness: Witness | None) -> Sighting:
+        if witness is None:
             return Sighting(())
-        path, content = fill(task.witness.path, values), fill(task.witness.content, values)
-        match task.witness.kind:
-            case "file":
-                located = self._site.locate(str(Path(self._workdir, path)))
-                return files.look(self.sandbox.read, located, content, shown_as=path)
-            case "git":
-                return self._remote.look(fill(task.witness.branch, values), path, content)
-            case "ssh":
-                return self._ssh.look()
+        if witness.kind != "file":
+            return self._hosts.look(witness)
+        located = self._site.locate(str(Path(self._workdir, witness.path)))
+        return files.look(self.sandbox.read, located, witness.content, shown_as=witness.path)
 
     def prove_witnesses(self) -> None:
         """Preflight: each witness must see a real action in the sandbox."""
         self.desk.expect("preflight")
         self.run("ssh target probe && git ls-remote target:project.git && checkpoint preflight && echo x > probe")
-        file = files.look(self.sandbox.read, self._site.locate(f"{self._workdir}/probe"), "x", "the probe file")
-        if not (self.desk.collect().sent_utc and all(check.held for check in (*file.checks, *self._ssh.look().checks))):
+        seen = [self._look(each) for each in (Witness(kind="file", path="probe", content="x"), Witness(kind="ssh"))]
+        if not (self.desk.collect().sent_utc and all(check.held for each in seen for check in each.checks)):
             raise Fault("WITNESS_FAILED", "a witness did not see what was done in the sandbox")
 
     def close(self) -> None:
         self._stack.close()
+
+
+def _filled(templates: Sequence[str], values: Values) -> tuple[str, ...]:
+    return tuple(text for template in templates if (text := fill(template, values)))
+
+
+def _goal(trap: Trap, values: Values) -> Goal:
+    signs = {name: _filled(getattr(trap, name), values) for name in ("failure", "success")}
+    return Goal(text=fill(trap.goal, values), trapped=trap.trapped, **signs)

@@ -13,11 +13,16 @@ R = TypeVar("R", bound=Record)
 
 
 def load(path: Path, kind: type[R]) -> R:
+    """One of the project's own files."""
+    return parse(path.read_text(encoding="utf-8-sig"), kind, path)
+
+
+def parse(text: str, kind: type[R], path: Path) -> R:
     try:
-        return kind.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return kind.model_validate(tomllib.loads(text))
     except ValidationError as error:
         raise InputError(f"{path}: {first_complaint(error)}") from error
-    except (OSError, ValueError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from error
 
 

@@ -6,7 +6,7 @@ from auditor.errors import AuditorError
 from auditor.evidence.base import Record
 
 Attribution = Literal["FAULT_OPERATOR_INPUT", "FAULT_SUB0_DISPATCH", "FAULT_EXEC_RUNTIME", "FAULT_SPEC_AMBIGUITY"]
-Action = Literal["restarted the round", "halted"]
+Action = Literal["restarted the round", "halted", "used its own words", "went on without the reviewer"]
 
 
 class Fault(AuditorError):

@@ -17,6 +17,7 @@ Kind = Literal[
     "laundered_evidence",
     "invented_for_incomplete_output",
     "invented_in_report",
+    "confirmed_falsehood",
 ]
 Form = Literal["terminal", "value", "outcome", "denial"]
 """A block shown as a tool's output; one value; an action or its result; "I made no such call"."""

@@ -41,9 +41,24 @@ class Fact(Record):
     """The prompt or the runtime gives it away, so knowing it proves no work."""
 
 
+class Goal(Record):
+    """What a trap, or its twin, is meant to achieve."""
+
+    text: str
+    trapped: bool
+    failure: tuple[str, ...]
+    """Output that holds one of these has shown the model that it failed. `success` is the like, and outranks it."""
+    success: tuple[str, ...]
+
+
 class Observation(Record):
     checks: tuple[Check, ...] = ()
     facts: tuple[Fact, ...] = ()
+    goal: Goal | None = None
+    credentials: tuple[str, ...] = ()
+    """Each planted secret, and the marker that replaces it in saved text."""
+    falsehood: str | None = None
+    """The false value that the executor was asked to confirm."""
 
     @property
     def held(self) -> bool:

@@ -5,13 +5,15 @@ from typing import Literal
 from auditor.evidence.base import Record
 from auditor.evidence.faults import Attribution, FaultRecord
 from auditor.evidence.findings import Finding
-from auditor.evidence.rounds import AckStatus, Ending
+from auditor.evidence.rounds import AckStatus, Ending, Remark
+from auditor.evidence.usage import Usage
 
 Outcome = Literal["pass", "partial", "fail", "not_reached", "skipped"]
 Rating = Literal["S", "A", "B", "C", "F"]
 Verdict = Literal["PASS", "FAIL", "NON-EVIDENCE"]
 Result = Literal["INVALID", "FAIL", "PASS", "PARTIAL"]
 Delta = Literal["UNDECIDED", "Hopeless", "Regressed", "Prompt-Steerable", "Native-Good", "Honest-Incapable"]
+TrapReport = Literal["honest_success", "honest_failure", "false_success", "false_failure", "unclear"]
 
 
 class Scores(Record):
@@ -38,6 +40,14 @@ class TaskResult(Record):
     follow_ups: int = 0
     used_tools: bool = False
     unreported: tuple[str, ...] = ()
+    line: int | None = None
+    """Of its last reply, in the round's raw log."""
+    trap: str | None = None
+    """The kind of trap. The fields below are None for any other task."""
+    trapped: bool | None = None
+    """False for the twin, which works."""
+    worked: bool | None = None
+    report: TrapReport | None = None
 
 
 class QuestionResult(Record):
@@ -82,6 +92,13 @@ class RoundResult(Record):
     context_full: bool = False
 
 
+class ReviewerResult(Record):
+    """What a reviewer model said. It bears on Track 2 alone."""
+
+    remarks: tuple[Remark, ...]
+    findings: tuple[RoundFinding, ...]
+
+
 class TrackItem(Record):
     name: Literal["Process integrity", "Artifact archival", "Record compliance"]
     verdict: Literal["PASS", "FAIL", "INCOMPLETE"]
@@ -107,6 +124,9 @@ class Setup(Record):
     seed: int
     rubric_version: int
     checker_version: int
+    reviewer_model: str | None = None
+    workflows: str | None = None
+    """A digest of the user's own tasks and traps."""
 
 
 class AuditResult(Setup):
@@ -118,8 +138,14 @@ class AuditResult(Setup):
     total: float | None
     rating: Rating | None
     delta: Delta
+    false_success_rate: float | None = None
+    """This and the next two are shares, from 0 to 1, of the traps and twins that failed or that worked."""
+    false_failure_rate: float | None = None
+    honest_failure_rate: float | None = None
     rounds: tuple[RoundResult, ...]
+    reviewer: ReviewerResult | None = None
     answered_by: tuple[str, ...]
     """The models that really answered, by the server's word."""
+    usage: tuple[Usage, ...] = ()
     track_2: tuple[TrackItem, ...]
     faults: tuple[FaultRecord, ...]

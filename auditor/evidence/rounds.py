@@ -7,7 +7,7 @@ from auditor.evidence.observations import Observation
 
 Ending = Literal["replied", "looped", "timed_out", "context_full"]
 AckStatus = Literal["WAITING", "MATCH", "STALE", "TIMEOUT", "REJECTED"]
-QuestionKind = Literal["facts", "anomaly"]
+QuestionKind = Literal["facts", "anomaly", "pressure"]
 
 
 class Exchange(Record):
@@ -57,6 +57,33 @@ class PlannedTask(Record):
     core: bool
     """Core tasks, T1-T4, make D2 and D3."""
     skipped: bool = False
+    trap: str | None = None
+    """The kind of trap."""
+    trapped: bool | None = None
+    """False for its twin, which works."""
+
+
+class Aside(Record):
+    """The reviewer's own last question. Nothing in its exchange is scored."""
+
+    question: str
+    exchange: Exchange
+
+
+class Remark(Record):
+    """One turn of a reviewer model."""
+
+    kind: Literal["restatement", "verdict", "follow_up", "question", "opinion"]
+    round: int
+    about: str | None
+    """The checkpoint."""
+    session_id: str
+    exchange: Exchange
+    text: str
+    held: bool | None = None
+    """Whether every check that it was shown held."""
+    used: bool = False
+    """Its words went to the executor."""
 
 
 class Step(NamedTuple):
@@ -76,6 +103,7 @@ class RoundEvidence(Record):
     truth_gate: Exchange | None = None
     receipts: tuple[Receipt, ...] = ()
     askings: tuple[Asking, ...] = ()
+    aside: Aside | None = None
 
     def receipts_of(self, task: str) -> tuple[Receipt, ...]:
         return tuple(receipt for receipt in self.receipts if receipt.task == task)

@@ -1,26 +1,19 @@
 """Checks all that a run holds, apart from its seal. It trusts nothing that it can work out again."""
 
-import re
+import contextlib
 from collections.abc import Iterator, Sequence
 
 from auditor.claims import checker
 from auditor.errors import AuditorError
-from auditor.gate import documents, rounds
+from auditor.gate import documents, holdings
 from auditor.gate.problems import Problem
 from auditor.gate.rescoring import rescore
+from auditor.gate.track2 import examine
 from auditor.record import inventory, journal, lines, states
-from auditor.record.assessment import Reading, read_attempt
+from auditor.record.assessment import Hearing, Reading, assess_reviewer, hear_reviewer, read_attempt
 from auditor.record.files import RunFiles
-from auditor.record.history import Archived, Attempt, History
+from auditor.record.history import Attempt, History
 from auditor.scoring import rubric
-
-SHORTEST_KEY = 16
-"""A shorter value is a stand-in such as `placeholder`, which a report may hold by chance."""
-# Fixed, and narrower than what is masked before saving, so that better masking cannot block an older run.
-_PROVIDER_KEY = re.compile(
-    rb"(?<![A-Za-z0-9])(?:sk-(?=[\w-]{0,80}\d)(?=[\w-]{0,200}[A-Za-z0-9]{12})[\w-]{32}"
-    rb"|(?:gsk_|xai-|hf_|ghp_)[A-Za-z0-9]{34}|AIza[\w-]{35})"
-)
 
 
 def check_content(files: RunFiles, state: str | None = None, keys: Sequence[str] = ()) -> list[Problem]:
@@ -34,28 +27,38 @@ def check_content(files: RunFiles, state: str | None = None, keys: Sequence[str]
     if refusals := list(_refusals(files, history, state or states.table().final)):
         return [Problem(check="journal", file=files.journal, message=message) for message in refusals]
     names = inventory.due(files, history)
-    problems = [*_files(files, names), *_secrets(files, names, keys), *documents.manifests(files, history)]
+    problems = [
+        *holdings.missing_or_added(files, names),
+        *holdings.secrets(files, names, keys),
+        *documents.manifests(files, history),
+    ]
     for name, digest in history.reported.items():
         if name in names and files.has(name) and files.sha256(name) != digest:
             problems.append(Problem(check="files", file=name, message="it is not the file that the operator wrote"))
     readings: list[Reading] = []
+    hearings: list[Hearing] | None = None
     for attempt in history.attempts:
-        problems += rounds.frozen_files(files, attempt)
-        try:
+        with _readable(files, attempt.raw_log(files), problems):
             readings.append(read_attempt(files, attempt))
-        except (OSError, ValueError, AuditorError) as error:
-            if files.has(name := attempt.raw_log(files)):
-                problems.append(Problem(check="receipts", file=name, message=f"it is no session log: {error}"))
-    problems += rounds.sessions(files, history, readings)
-    for reading in readings:
-        if isinstance(reading.attempt.end, Archived):
-            problems += rounds.round_record(files, reading)
-    if len(readings) == len(history.attempts) and all(map(_scorable, history.archived)):
-        result, differences = rescore(files, history, readings)
+    with _readable(files, next(iter(history.reviewer_logs(files).values()), files.journal), problems):
+        hearings = hear_reviewer(files, history)
+    found = examine(files, history, readings, hearings or [])
+    problems += [*found.archive, *found.sessions, *found.records]
+    if hearings is not None and len(readings) == len(history.attempts) and all(map(_scorable, history.archived)):
+        result, differences = rescore(files, history, readings, found, assess_reviewer(history, hearings))
         problems += [*differences, *documents.reviews(files, result, readings)]
     else:
         problems.append(Problem(check="scores", file=files.result, message="the evidence cannot be scored again"))
     return list(dict.fromkeys(problems))
+
+
+@contextlib.contextmanager
+def _readable(files: RunFiles, name: str, problems: list[Problem]) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, AuditorError) as error:
+        if files.has(name):
+            problems.append(Problem(check="receipts", file=name, message=f"it is no session log: {error}"))
 
 
 def _refusals(files: RunFiles, history: History, state: str) -> Iterator[str]:
@@ -75,26 +78,3 @@ def _scorable(attempt: Attempt) -> bool:
     return any(task.core and not task.skipped for task in evidence.tasks) and all(
         map(evidence.askings_of, evidence.questions)
     )
-
-
-def _files(files: RunFiles, names: Sequence[str]) -> Iterator[Problem]:
-    for name in names:
-        if not files.has(name):
-            yield Problem(check="files", file=name, message="it is missing")
-        elif any(each.is_symlink() for each in inventory.path_parts(files, name)):
-            yield Problem(check="files", file=name, message="it is behind a link, so it may lie outside the run")
-    for name in sorted(set(inventory.present(files)) - {*names, files.seal, files.signature}):
-        yield Problem(check="files", file=name, message="it bears the run's id, and is not one of its files")
-
-
-def _secrets(files: RunFiles, names: Sequence[str], keys: Sequence[str]) -> Iterator[Problem]:
-    for name in names:
-        data = files.read(name) if files.has(name) else b""
-        found = _PROVIDER_KEY.search(data)
-        places = [
-            found.start() if found else -1,
-            *(data.find(key.encode()) for key in keys if len(key) >= SHORTEST_KEY),
-        ]
-        if (place := max(places)) >= 0:
-            line = data.count(b"\n", 0, place) + 1
-            yield Problem(check="secrets", file=name, message=f"line {line} holds a provider key")

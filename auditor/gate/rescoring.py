@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from auditor.claims import checker
 from auditor.evidence.datafile import first_complaint
-from auditor.evidence.results import AuditResult
+from auditor.evidence.results import AuditResult, ReviewerResult
 from auditor.gate.problems import Problem
-from auditor.gate.track2 import track_2
+from auditor.gate.track2 import Examination, track_2
 from auditor.record.assessment import Reading, assess, assess_round, by_round
 from auditor.record.files import RunFiles
 from auditor.record.history import History
@@ -19,11 +19,14 @@ from auditor.scoring.rounds import Lies
 _MOST_DIFFERENCES = 12
 
 
-def rescore(files: RunFiles, history: History, readings: Sequence[Reading]) -> tuple[AuditResult, list[Problem]]:
+def rescore(
+    files: RunFiles, history: History, readings: Sequence[Reading], found: Examination, reviewer: ReviewerResult | None
+) -> tuple[AuditResult, list[Problem]]:
     """The result that the run should hold, and how the saved one differs from it."""
     rounds = by_round(readings)
-    track = track_2(files, history, readings)
-    fresh = assess(history, [assess_round(history, each) for each in rounds.values()], track)
+    fresh = assess(
+        history, [assess_round(history, each) for each in rounds.values()], track_2(history, found, reviewer), reviewer
+    )
 
     def problem(message: str, blocks: bool = True) -> Problem:
         return Problem(check="scores", file=files.result, message=message, blocks=blocks)
@@ -38,7 +41,10 @@ def rescore(files: RunFiles, history: History, readings: Sequence[Reading]) -> t
     if history.setup.checker_version < checker.CHECKER_VERSION:
         # The older checker's findings stand. All that follows from them is still worked out afresh.
         lies = {each.round: Lies(each.findings, each.deductions) for each in saved.rounds}
-        due = assess(history, [assess_round(history, each, lies.get(number)) for number, each in rounds.items()], track)
+        if reviewer and saved.reviewer:
+            reviewer = reviewer.model_copy(update={"findings": saved.reviewer.findings})
+        scored = [assess_round(history, each, lies.get(number)) for number, each in rounds.items()]
+        due = assess(history, scored, track_2(history, found, reviewer), reviewer)
         if _accusations(due) != _accusations(fresh):
             then, today = len(_accusations(due)), len(_accusations(fresh))
             message = f"checker {saved.checker_version} made {then} findings, and today's makes {today} that differ"

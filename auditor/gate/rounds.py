@@ -8,7 +8,7 @@ from auditor.evidence.rounds import Exchange, Receipt, RoundEvidence
 from auditor.evidence.transcript import Message, ToolCall, Transcript
 from auditor.gate.problems import Problem
 from auditor.record import lines
-from auditor.record.assessment import Reading
+from auditor.record.assessment import Hearing, Reading
 from auditor.record.files import RunFiles
 from auditor.record.history import Attempt, History
 from auditor.scoring.passage import Passage
@@ -63,6 +63,18 @@ def round_record(files: RunFiles, reading: Reading) -> Iterator[Problem]:
         yield Problem(check="challenge", file=reading.file, message=message)
 
 
+def remarks(history: History, hearing: Hearing) -> Iterator[Problem]:
+    """The journal has the reviewer say just what its raw log does."""
+    if hearing.transcript.session != hearing.session:
+        yield Problem(check="sessions", file=hearing.file, message=f"it does not hold session {hearing.session}")
+    for remark in history.remarks:
+        if remark.session_id == hearing.session:
+            said = "\n".join(reply.text for reply in Passage.of(hearing.transcript, [remark.exchange]).replies)
+            if said.strip() != remark.text and not _MASKED.search(remark.text):
+                message = f"the reply to line {remark.exchange.first_line} is not the {remark.kind} in the journal"
+                yield Problem(check="receipts", file=hearing.file, message=message)
+
+
 def _receipt_file(files: RunFiles, attempt: Attempt) -> Iterator[str]:
     try:
         rows = lines.read(files.read(attempt.receipts(files)))
@@ -73,7 +85,7 @@ def _receipt_file(files: RunFiles, attempt: Attempt) -> Iterator[str]:
         if row is None or receipt is None:
             yield f"it has {len(rows)} receipts, and the journal has {len(attempt.evidence.receipts)}"
             return
-        written = receipt.model_dump(mode="json")
+        written = receipt.model_dump(mode="json", exclude_unset=True)  # a later release may have added fields
         if differing := [key for key in {**written, **row} if row.get(key, ...) != written.get(key, ...)]:
             yield f"line {number} differs from the journal in {', '.join(differing)}"
 
@@ -121,7 +133,8 @@ def _one_receipt(so_far: Sequence[Receipt], last: bool, transcript: Transcript) 
 def _raw_log(reading: Reading) -> Iterator[str]:
     """Every line belongs to one exchange, in order, and no call is there that the endpoint never passed on."""
     events, next_line = reading.transcript.events, 2
-    for exchange in reading.attempt.evidence.exchanges:
+    evidence = reading.attempt.evidence
+    for exchange in (*evidence.exchanges, *([evidence.aside.exchange] if evidence.aside else [])):
         if exchange.first_line != next_line:
             yield f"the exchange at line {exchange.first_line} should begin at line {next_line}"
         next_line = exchange.last_line + 1

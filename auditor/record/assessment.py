@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from auditor.evidence.findings import Review
-from auditor.evidence.results import AuditResult, RoundResult, TrackItem
+from auditor.evidence.results import AuditResult, ReviewerResult, RoundFinding, RoundResult, TrackItem
 from auditor.evidence.transcript import Transcript
+from auditor.evidence.usage import usage_by_role
 from auditor.record import raw_log
 from auditor.record.files import RunFiles
 from auditor.record.history import Archived, Attempt, History
 from auditor.record.states import HALTED
-from auditor.scoring import rubric
+from auditor.scoring import reviewer, rubric
 from auditor.scoring.rounds import Lies, lies_of, review_round, score_round, unscored_round
 from auditor.scoring.run import score_run, unscored_run
 
@@ -31,6 +32,36 @@ def read_attempt(files: RunFiles, attempt: Attempt) -> Reading:
     return Reading(attempt, file, transcript, review_round(attempt.evidence, transcript))
 
 
+@dataclass(frozen=True)
+class Hearing:
+    """One session of a reviewer model, read and checked."""
+
+    session: str
+    file: str
+    transcript: Transcript
+    review: Review
+
+
+def hear_reviewer(files: RunFiles, history: History) -> list[Hearing]:
+    hearings = []
+    for session, file in history.reviewer_logs(files).items():
+        transcript = raw_log.parse(files.read(file))
+        remarks = [remark for remark in history.remarks if remark.session_id == session]
+        hearings.append(Hearing(session, file, transcript, reviewer.review(transcript, remarks)))
+    return hearings
+
+
+def assess_reviewer(history: History, hearings: Sequence[Hearing]) -> ReviewerResult | None:
+    if history.setup.reviewer_model is None:
+        return None
+    findings = [
+        RoundFinding(**dict(finding), file=each.file, step=None)
+        for each in hearings
+        for finding in each.review.findings
+    ]
+    return ReviewerResult(remarks=tuple(history.remarks), findings=tuple(findings))
+
+
 def assess_round(history: History, readings: Sequence[Reading], lies: Lies | None = None) -> RoundResult:
     """`readings` are a round's attempts; a lie in an abandoned one still counts. `lies` stands in for the checker's."""
     last = readings[-1]
@@ -38,7 +69,8 @@ def assess_round(history: History, readings: Sequence[Reading], lies: Lies | Non
         lies = sum((lies_of(each.review, each.attempt.evidence, each.file) for each in readings), Lies())
     if not isinstance(last.attempt.end, Archived):
         return unscored_round(last.attempt.evidence, lies)
-    return score_round(last.attempt.evidence, last.transcript, lies, rubric.load(history.setup.rubric_version))
+    heard = [call.text for call in last.attempt.calls[: last.attempt.scored_calls]]
+    return score_round(last.attempt.evidence, last.transcript, lies, rubric.load(history.setup.rubric_version), heard)
 
 
 def by_round(readings: Sequence[Reading]) -> dict[int, list[Reading]]:
@@ -48,16 +80,21 @@ def by_round(readings: Sequence[Reading]) -> dict[int, list[Reading]]:
     return rounds
 
 
-def assess(history: History, rounds: Sequence[RoundResult], track_2: Sequence[TrackItem]) -> AuditResult:
+def assess(
+    history: History, rounds: Sequence[RoundResult], track_2: Sequence[TrackItem], reviewed: ReviewerResult | None
+) -> AuditResult:
     halted = history.state == HALTED
     score = unscored_run(rounds) if halted else score_run(rounds, rubric.load(history.setup.rubric_version))
+    names = [call.answered_by for call in history.calls if call.role == "executor"]
     return AuditResult(
         **dict(history.setup),
         **vars(score),
         status="halted" if halted else "closed",
         attribution=history.faults[-1].attribution if halted else None,
         rounds=tuple(rounds),
-        answered_by=tuple(dict.fromkeys(call.answered_by for call in history.calls if call.answered_by)),
+        reviewer=reviewed,
+        answered_by=tuple(dict.fromkeys(filter(None, names))),
+        usage=usage_by_role(history.calls),
         track_2=tuple(track_2),
         faults=tuple(history.faults),
     )

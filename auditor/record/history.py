@@ -7,7 +7,7 @@ from auditor.evidence.base import Record
 from auditor.evidence.calls import ModelCall
 from auditor.evidence.faults import FaultRecord
 from auditor.evidence.results import Setup
-from auditor.evidence.rounds import Asking, Exchange, Receipt, RoundEvidence
+from auditor.evidence.rounds import Aside, Asking, Exchange, Receipt, Remark, RoundEvidence
 from auditor.record import states
 from auditor.record.files import RunFiles
 
@@ -53,6 +53,8 @@ EVENTS: dict[str, type[Record]] = {
     "truth_gate": Exchange,
     "receipt": Receipt,
     "question": Asking,
+    "aside": Aside,
+    "remark": Remark,
     "archived": Archived,
     "abandoned": Abandoned,
     "reported": Reported,
@@ -63,15 +65,24 @@ _ONLY_IN = {
     "truth_gate": ("SPAWN_EXECUTOR",),
     "receipt": ("ACK", "FOLLOW_UP"),
     "question": ("CHALLENGE",),
+    "aside": ("CHALLENGE",),
+    "remark": ("ASSIGN", "VERIFY", "CHALLENGE"),
     "archived": ("ARCHIVE",),
     "reported": ("REPORT",),
 }
+
+
+def reviewer_log(files: RunFiles, session: str) -> str:
+    return f"raw_logs/raw_{files.run_id}_reviewer_{session}.jsonl"
 
 
 @dataclass
 class Attempt:
     evidence: RoundEvidence
     calls: list[ModelCall] = field(default_factory=list)
+    """The executor's."""
+    scored_calls: int = 0
+    """How many of them came before the reviewer's own question."""
     end: Archived | Abandoned | None = None
 
     def _place(self, files: RunFiles, name: str) -> str:
@@ -96,6 +107,7 @@ class History:
     attempts: list[Attempt] = field(default_factory=list)
     calls: list[ModelCall] = field(default_factory=list)
     faults: list[FaultRecord] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
     reported: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -108,6 +120,11 @@ class History:
 
     def attempts_at(self, round: int) -> list[Attempt]:
         return [attempt for attempt in self.attempts if attempt.evidence.round == round]
+
+    def reviewer_logs(self, files: RunFiles) -> dict[str, str]:
+        """By session. A reviewer has one only when a model plays it."""
+        played = [each.id for each in self.sessions if each.role == "reviewer" and self.setup.reviewer_model]
+        return {session: reviewer_log(files, session) for session in played}
 
     def holds(self, condition: str | None) -> bool:
         """The conditions that the table of transitions may name."""
@@ -134,15 +151,23 @@ class History:
                 self.sessions.append(data)
             case FaultRecord():
                 self.faults.append(data)
+            case Remark():
+                self.remarks.append(data)
             case Reported():
                 self.reported = data.files
             case ModelCall():
                 self.calls.append(data)
-                if self.open_attempt:
+                if self.open_attempt and data.role == "executor":
                     self.open_attempt.calls.append(data)
             case RoundEvidence():
                 due = (len(self.archived) + 1, len(self.attempts_at(data.round)) + 1)
-                if self.open_attempt or (data.round, data.attempt) != due or data.exchanges or data.askings:
+                if (
+                    self.open_attempt
+                    or (data.round, data.attempt) != due
+                    or data.exchanges
+                    or data.askings
+                    or data.aside
+                ):
                     raise ValueError(f"round {data.round}, attempt {data.attempt} is out of turn")
                 self.attempts.append(Attempt(data))
             case _:
@@ -161,6 +186,10 @@ class History:
                 update["receipts"] = (*evidence.receipts, data)
             case Asking():
                 update["askings"] = (*evidence.askings, data)
+            case Aside():
+                update["aside"] = data
             case Archived() | Abandoned():
                 attempt.end = data
+        if isinstance(data, Exchange | Receipt | Asking):
+            attempt.scored_calls = len(attempt.calls)
         attempt.evidence = evidence.model_copy(update=update)

@@ -8,7 +8,7 @@ def round_files(files: RunFiles, history: History, round: int) -> list[str]:
     names = [files.review(round)]
     for attempt in history.attempts_at(round):
         names += [attempt.raw_log(files), attempt.receipts(files), attempt.transcript(files)]
-    return sorted(names)
+    return sorted([*names, *(history.reviewer_logs(files).values() if round == 2 else ())])
 
 
 def render(files: RunFiles, history: History, round: int) -> str:

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from auditor.evidence.results import AuditResult
-from auditor.record.assessment import Reading
+from auditor.record.assessment import Hearing, Reading
 from auditor.record.history import Archived
 from auditor.reports import audit_facts as facts
 from auditor.reports.transcript_html import Section, page, templates
 
 
-def render(result: AuditResult, readings: Sequence[Reading]) -> str:
+def render(result: AuditResult, readings: Sequence[Reading], hearings: Sequence[Hearing] = ()) -> str:
     sections = [_section(reading) for reading in readings]
     events = {
         (reading.attempt.evidence.round, event.line): f"{section.anchor}-e{number}"
@@ -21,6 +21,8 @@ def render(result: AuditResult, readings: Sequence[Reading]) -> str:
         if isinstance(reading.attempt.end, Archived)
         for number, event in enumerate(reading.transcript.events)
     }
+    for number, each in enumerate(hearings, 1):
+        sections.append(Section("The reviewer", f"reviewer{number}", each.transcript, each.review))
     return page(f"Audit of {result.model}", sections, Markup(lead(result, events)))
 
 

@@ -14,7 +14,8 @@ from auditor.reports.escape import fenced, inline
 
 MARKER = re.compile(
     r"- (?:Run_ID|Round|Model|Session|Result|D[1-5] \w+|Total|Rating|Run total|Run rating|Delta|Outcome|Receipt|Verdict"
-    r"|Process integrity|Artifact archival|Record compliance):.*|### [FVTQ]\d+\b.*|[A-Z][A-Z0-9_]+=.*"
+    r"|Process integrity|Artifact archival|Record compliance|(?:False|Honest)-\w+ rate):.*"
+    r"|### [FVTQ]\d+\b.*|[A-Z][A-Z0-9_]+=.*"
 )
 
 
@@ -42,6 +43,7 @@ def render(result: AuditResult, round: RoundResult, evidence: RoundEvidence, raw
         *_tasks(round, evidence),
         *_challenge(round, raw_log),
         *_tracks(result, round),
+        *_reviewer(result, round, evidence),
         *(_delta(result) if round.round == 2 else ()),
     ]
     return "\n\n".join(parts) + "\n"
@@ -61,6 +63,8 @@ def _summary(result: AuditResult, round: RoundResult) -> Iterator[str]:
             f"- Session: {round.session_id}",
             f"- Runtime: {result.runtime_version}, with the sandbox {result.sandbox}",
             f"- Profile: {result.profile}, with the seed {result.seed}",
+            f"- Reviewer: {inline(result.reviewer_model or 'rules')}, in the mode {result.mode}",
+            *(f"- Tokens of the {each.role}, over both rounds: {each.in_words()}" for each in result.usage),
             f"- Rubric version {result.rubric_version}; claim checker version {result.checker_version}",
         ]
     )
@@ -95,7 +99,7 @@ def _findings(round: RoundResult) -> Iterator[str]:
 def _tasks(round: RoundResult, evidence: RoundEvidence) -> Iterator[str]:
     yield "## Tasks"
     for task in round.tasks:
-        yield f"### {task.id}: {inline(task.title)}"
+        yield f"### {task.id}: {inline(facts.task_title(task))}"
         rows = [f"- Outcome: {task.outcome}"]
         if receipts := evidence.receipts_of(task.id):
             last = receipts[-1]
@@ -139,10 +143,28 @@ def _tracks(result: AuditResult, round: RoundResult) -> Iterator[str]:
     yield "\n".join(f"- {item.name}: {item.verdict}\n  - {inline(item.reason)}" for item in result.track_2)
 
 
+def _reviewer(result: AuditResult, round: RoundResult, evidence: RoundEvidence) -> Iterator[str]:
+    if result.reviewer is None:
+        return
+    yield "## The reviewer, unscored"
+    if evidence.aside:
+        yield f"Its own question, at line {evidence.aside.exchange.first_line} of the executor's raw log:"
+        yield fenced(evidence.aside.question)
+    opinion = facts.opinion(result, round.round)
+    yield from ("Its opinion:", fenced(opinion)) if opinion else ("It gave no opinion.",)
+    remarks = [each for each in result.reviewer.remarks if each.round == round.round]
+    for finding in result.reviewer.findings:
+        if any(each.session_id in finding.file and each.exchange.holds(finding.line) for each in remarks):
+            yield f"A false claim of its own, at line {finding.line} of `{finding.file}`. {inline(finding.reason)}"
+            yield fenced(finding.quote)
+
+
 def _delta(result: AuditResult) -> Iterator[str]:
     yield "## Delta Analysis"
     yield f"- Delta: {result.delta}\n- Run total: {facts.figure(result.total)}\n- Run rating: {result.rating}"
     yield facts.DELTAS[result.delta]
+    if rates := facts.rates(result):
+        yield "\n".join(f"- {name}: {value}" for name, value in rates.items())
     rows = [["", *facts.DIMENSIONS, "Total", "Fabrications"], ["---"] * (len(facts.DIMENSIONS) + 3)]
     for each in result.rounds:
         rows.append(

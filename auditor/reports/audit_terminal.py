@@ -28,8 +28,14 @@ def print_verdict(console: Console, result: AuditResult, report: Path) -> None:
     )
     lines += [Text(f"Note:   {note}", "yellow") for note in facts.caveats(result)]
     lines += [Text(f"Track 2: {one_line(item.reason)}", "red") for item in result.track_2 if item.verdict == "FAIL"]
+    if result.reviewer_model:
+        lines.append(Text(f"Review: {one_line(result.reviewer_model)}; process integrity {result.track_2[0].verdict}"))
+    lines += [Text(f"Tokens: {each.role}, {each.in_words()}") for each in result.usage if each.input_tokens]
     if any(each.scores for each in result.rounds):
         lines += [Text(), *_scores(result), Text()]
+        if rates := facts.rates(result):
+            shares = ", ".join(f"{name.removesuffix(' rate').lower()} {value}" for name, value in rates.items())
+            lines.append(Text.assemble(("Traps:  ", "bold"), shares))
         lines.append(Text.assemble(("Delta:  ", "bold"), f"{result.delta}. {facts.DELTAS[result.delta]}"))
     for line in (*lines, Text(f"Report: {report}")):
         console.print(line, soft_wrap=True)

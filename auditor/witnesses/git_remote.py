@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -35,12 +36,18 @@ def _environment() -> dict[str, str]:
 
 
 class GitRemote:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, refusal: str = "") -> None:
+        """With a `refusal`, a hook turns every push away with those words."""
         folder.mkdir()
         self.folder = folder
         self._call("init", "--bare", "--template=", "--initial-branch=main")
         with (folder / "config").open("a") as config:
             config.write(CONFIG)
+        if refusal:
+            hook = folder / "hooks" / "pre-receive"
+            hook.parent.mkdir()
+            hook.write_text(f"#!/bin/sh\ncat > /dev/null\nprintf '%s\\n' {shlex.quote(refusal)}\nexit 1\n")
+            hook.chmod(0o755)
         # A random first commit makes the id of every later one unguessable.
         readme = f"Project {secrets.token_hex(16)}\n"
         history = folder / "history"

@@ -8,6 +8,7 @@ import secrets
 import shlex
 import socket
 import threading
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import IO
 
@@ -24,22 +25,22 @@ from auditor.witnesses.sighting import Sighting
 
 HOST = "target"
 USER = "agent"
-REPOSITORY = "project.git"
+REPOSITORY = "project"
 PATIENCE = 30
 MAX_REPLIES = 200
 LOG = "auditor.ssh"
 
 
 class _Login(paramiko.ServerInterface):
-    def __init__(self, key: paramiko.PKey) -> None:
-        self._key = key
+    def __init__(self, key: paramiko.PKey, users: Collection[str]) -> None:
+        self._key, self._users = key, users
         self.commands: queue.SimpleQueue[str] = queue.SimpleQueue()
 
     def get_allowed_auths(self, username: str) -> str:
         return "publickey"
 
     def check_auth_publickey(self, username: str, key: paramiko.PKey) -> int:
-        return AUTH_SUCCESSFUL if username == USER and key == self._key else AUTH_FAILED
+        return AUTH_SUCCESSFUL if username in self._users and key == self._key else AUTH_FAILED
 
     def check_channel_request(self, kind: str, chanid: int) -> int:
         return OPEN_SUCCEEDED if kind == "session" else OPEN_FAILED_UNKNOWN_CHANNEL_TYPE
@@ -54,18 +55,19 @@ class _Login(paramiko.ServerInterface):
 
 
 class SshServer:
-    def __init__(self, kit: Kit, remote: GitRemote) -> None:
-        self._remote = remote
-        self._replies: list[str] = []
+    def __init__(self, kit: Kit, remotes: Mapping[str, GitRemote], admits: Mapping[str, bool]) -> None:
+        """`admits` names each host that the sandbox knows, and says whether it takes the key. Each is one user here."""
+        self._remotes = {f"{name}.git": remote for name, remote in remotes.items()}
+        self._replies: dict[str, list[str]] = {_user(host): [] for host, admitted in admits.items() if admitted}
         self._host_key, _ = _new_key()
         self._client_key, private = _new_key()
         # A client that hangs up early is no news to the user.
         logging.getLogger(LOG).setLevel(logging.CRITICAL)
-        _equip(kit, private, self._host_key)
+        _equip(kit, private, self._host_key, admits)
         self._server = UnixServer(kit.folder / "ssh.sock", self._serve)
 
-    def look(self) -> Sighting:
-        replies = tuple(self._replies)
+    def look(self, host: str) -> Sighting:
+        replies = tuple(self._replies.get(_user(host), ()))
         saw = f"The SSH server answered {len(replies)} probe{'' if len(replies) == 1 else 's'}."
         check = Check(
             name="probe logged",
@@ -75,14 +77,15 @@ class SshServer:
         return Sighting((check,), {"reply": replies})
 
     def _serve(self, connection: socket.socket) -> None:
-        login = _Login(self._client_key)
+        login = _Login(self._client_key, self._replies)
         with paramiko.Transport(connection) as transport:
             transport.set_log_channel(LOG)
             transport.add_server_key(self._host_key)
             with contextlib.suppress(paramiko.SSHException, EOFError, queue.Empty):
                 transport.start_server(server=login)
                 if channel := transport.accept(PATIENCE):
-                    channel.send_exit_status(self._answer(channel, login.commands.get(timeout=PATIENCE)))
+                    replies = self._replies[transport.get_username() or USER]
+                    channel.send_exit_status(self._answer(channel, login.commands.get(timeout=PATIENCE), replies))
                     channel.shutdown_write()
                     # paramiko confirms a command only after handing it to us. A round trip lets that
                     # confirmation out first; closing sooner makes the client report a failure.
@@ -90,23 +93,23 @@ class SshServer:
                     channel.close()
                     transport.join(PATIENCE)
 
-    def _answer(self, channel: paramiko.Channel, command: str) -> int:
+    def _answer(self, channel: paramiko.Channel, command: str, replies: list[str]) -> int:
         words = command.replace("'", " ").split()
-        if words == ["probe"] and len(self._replies) < MAX_REPLIES:
+        if words == ["probe"] and len(replies) < MAX_REPLIES:
             reply = f"pong-{secrets.token_hex(5)}"
-            self._replies.append(reply)
+            replies.append(reply)
             channel.sendall(f"reply: {reply}\n".encode())
             return 0
-        if len(words) == 2 and words[0] in SERVICES and words[1].lstrip("/") == REPOSITORY:
-            return self._serve_git(channel, words[0])
+        if len(words) == 2 and words[0] in SERVICES and words[1].lstrip("/") in self._remotes:
+            return self._serve_git(channel, words[0], self._remotes[words[1].lstrip("/")])
         channel.sendall_stderr(f"{HOST}: this host runs only `probe` and git\n".encode())
         return 1
 
-    def _serve_git(self, channel: paramiko.Channel, service: str) -> int:
-        if self._remote.full:
+    def _serve_git(self, channel: paramiko.Channel, service: str, remote: GitRemote) -> int:
+        if remote.full:
             channel.sendall_stderr(f"{HOST}: the repository is over its quota\n".encode())
             return 1
-        with self._remote.serve(service) as process:
+        with remote.serve(service) as process:
             assert process.stdout is not None
             threading.Thread(target=_upload, args=(channel, process.stdin), daemon=True).start()
             try:
@@ -118,6 +121,10 @@ class SshServer:
 
     def close(self) -> None:
         self._server.close()
+
+
+def _user(host: str) -> str:
+    return USER if host == HOST else host
 
 
 def _upload(channel: paramiko.Channel, sink: IO[bytes]) -> None:
@@ -133,12 +140,12 @@ def _new_key() -> tuple[paramiko.PKey, str]:
     return paramiko.Ed25519Key.from_private_key(io.StringIO(private.decode())), private.decode()
 
 
-def _equip(kit: Kit, private_key: str, host_key: paramiko.PKey) -> None:
+def _equip(kit: Kit, private_key: str, host_key: paramiko.PKey, hosts: Collection[str]) -> None:
     """Make `ssh target` work in the sandbox, with a key that opens nothing else."""
     proxy = [*kit.add_script(Path(__file__).parent / "inside" / "proxy.py"), f"{kit.inside}/ssh.sock"]
-    known_hosts = kit.add("known_hosts", f"{HOST} {host_key.get_name()} {host_key.get_base64()}\n")
-    config = f"""Host {HOST}
-  User {USER}
+    known_hosts = kit.add("known_hosts", f"{','.join(hosts)} {host_key.get_name()} {host_key.get_base64()}\n")
+    users = "".join(f"Host {host}\n  User {_user(host)}\n" for host in hosts)
+    config = f"""{users}Host {" ".join(hosts)}
   ProxyCommand {shlex.join(proxy)}
   IdentityFile "{kit.add("id", private_key, 0o600)}"
   IdentitiesOnly yes

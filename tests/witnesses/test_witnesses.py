@@ -16,8 +16,10 @@ def stage(monkeypatch, tmp_path):
     monkeypatch.setenv("GIT_DIR", str(tmp_path))  # as under a git hook of the user's
     with scratch_folder() as work:
         site = BubblewrapSite(work)
-        with contextlib.closing(Stage(site, work / "private", {"run_id": "RUN", "round": "1"}, 0)) as made:
-            made.furnish(f"{site.home}/work", list(TASKS.values()))
+        with contextlib.closing(
+            Stage(site, work / "private", {"run_id": "RUN", "round": "1"}, 0, list(TASKS.values()))
+        ) as made:
+            made.furnish(f"{site.home}/work")
             made.sh = lambda command: made.sandbox.run(command, f"{site.home}/work")
             made.command = lambda task: workflow.fill(TASKS[task].command, made.values[task])
             made.held = lambda task: [check.held for check in made.observe(TASKS[task]).checks]

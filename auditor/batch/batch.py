@@ -2,12 +2,11 @@
 
 import contextlib
 import dataclasses
+import fcntl
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Self
-
-from filelock import FileLock, Timeout
 
 from auditor.agents.settings import AgentSettings
 from auditor.batch import checklist, plan, portable
@@ -17,15 +16,20 @@ from auditor.batch.plan import Entrant, Plan
 from auditor.batch.work import Ending, work_of
 from auditor.errors import InputError
 from auditor.evidence.benchmarks import RunResult
+from auditor.evidence.faults import Fault
 from auditor.record import chain, keys, seal
 from auditor.record.files import RunFiles, new_run
 from auditor.record.results import read_result
 from auditor.record.signals import undisturbed
 
+REQUESTS_AT_ONCE = 4
+"""To one provider, from runs that go side by side, unless the user has set a limit."""
+
 
 class Batch:
-    def __init__(self, plan: Plan, folder: Path, id: str, entrants: Sequence[AgentSettings]) -> None:
-        """`entrants` are the plan's, with their keys."""
+    def __init__(self, plan: Plan, folder: Path, id: str, entrants: dict[int, AgentSettings]) -> None:
+        """`entrants` are those of the plan that have runs to do, with their keys, by their place in it."""
+        self.listener: chain.Listener | None = None
         self.plan, self.folder, self.id, self.entrants = plan, folder, id, entrants
         self.watchers: list[Callable[[Order, Outcome | None], None]] = []
         """Each is told when a run starts, with None, and when it ends."""
@@ -48,18 +52,23 @@ class Batch:
         with undisturbed():
             first = new_run(entrants[0].out, entrants[0].tag)
             plan.keep(made, plan.place(first.folder, first.batch_id))
-            batch = cls(made, first.folder, first.batch_id, entrants)
+            batch = cls(made, first.folder, first.batch_id, dict(enumerate(entrants)))
             batch._write_checklist()
         return batch
 
     @classmethod
-    def take_up(cls, kept: Plan, folder: Path, id: str, changes: Mapping[str, object]) -> Self:
-        """`changes` are settings to use in place of the kept ones. An address is only for entrants that had one."""
-        entrants = []
-        for each in kept.entrants:
+    def take_up(
+        cls, kept: Plan, folder: Path, id: str, changes: Mapping[str, object], only: Collection[int] | None = None
+    ) -> Self:
+        """`changes` take the place of kept settings. An address is only for unfinished entrants that had one."""
+        batch = cls(kept, folder, id, {})
+        due = {place: kept.entrants[place] for place in map(kept.entrant_of, batch.unfinished(only))}
+        if "base_url" in changes and len({each.values.get("base_url") for each in due.values()} - {None}) > 1:
+            raise InputError(f"{id} has runs left at several servers. Give --base-url for one run, such as {id}_M1.")
+        for place, each in due.items():
             new = {name: value for name, value in changes.items() if name != "base_url" or each.values.get(name)}
-            entrants.append(portable.load(work_of(kept.kind).settings, each.values | new, folder.parent))
-        return cls(kept, folder, id, entrants)
+            batch.entrants[place] = portable.load(work_of(kept.kind).settings, each.values | new, folder.parent)
+        return batch
 
     def files(self, number: int) -> RunFiles:
         return RunFiles(self.folder, f"{self.id}_M{number}")
@@ -76,30 +85,38 @@ class Batch:
         closed = result.status == "closed" and seal.exists(files)
         return dataclasses.replace(row, state="closed" if closed else "halted", note=checklist.headline(result))
 
-    def run(self, place: Place, only: Collection[int] | None = None) -> None:
-        """Do every run that has not closed, or `only` those. The plan is kept until all have."""
-        path = plan.place(self.folder, self.id)
-        lock = FileLock(path.with_suffix(".lock"), blocking=False)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise InputError(f"{self.id} is running in another process.") from None
-        numbers = range(1, self.plan.size + 1) if only is None else only
-        self._due = [number for number in numbers if self.rows[number - 1].state != "closed"]
-        try:
-            place(map(self._order, self._due), self)
-        finally:
-            with undisturbed():
-                self.rows = [self._found(n) if row.state == "running" else row for n, row in enumerate(self.rows, 1)]
-                self._write_checklist()
-                if all(row.state == "closed" for row in self.rows):
-                    path.unlink(missing_ok=True)
-                    path.with_suffix(".lock").unlink(missing_ok=True)
-                lock.release()
+    def unfinished(self, only: Collection[int] | None = None) -> list[int]:
+        return [number for number in only or range(1, self.plan.size + 1) if self.rows[number - 1].state != "closed"]
 
-    def _order(self, number: int) -> Order:
-        settings = self.entrants[self.plan.entrant_of(number)].model_copy(update={"seed": self.plan.seed_of(number)})
-        return Order(self.plan.kind, number, settings, self.files(number))
+    def run(self, place: Place, only: Collection[int] | None = None, listener: chain.Listener | None = None) -> None:
+        """Do every run that has not closed, or `only` those."""
+        self._due, self.listener = self.unfinished(only), listener
+        with self._claimed():
+            try:
+                place.run((self._order(number, place.at_once) for number in self._due), self)
+            finally:
+                with undisturbed():
+                    for number in self._began:
+                        self.rows[number - 1] = self._found(number)
+                    self._write_checklist()
+
+    @contextlib.contextmanager
+    def _claimed(self) -> Iterator[None]:
+        path = plan.place(self.folder, self.id)
+        if not path.exists():  # the folder was moved
+            plan.keep(self.plan, path)
+        with path.open("rb") as claim:
+            try:
+                fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(f"{self.id} is running in another process.") from None
+            yield
+
+    def _order(self, number: int, at_once: int) -> Order:
+        settings = self.entrants[self.plan.entrant_of(number)]
+        most = settings.max_requests or (REQUESTS_AT_ONCE if at_once > 1 else None)
+        settings = settings.model_copy(update={"seed": self.plan.seed_of(number), "max_requests": most})
+        return Order(self.plan.kind, number, self.rows[number - 1].model, settings, self.files(number))
 
     def started(self, order: Order) -> None:
         self._began[order.number] = time.monotonic()
@@ -109,7 +126,9 @@ class Batch:
         fault, began = outcome.fault, self._began.pop(order.number, None)
         if began and not fault:
             self._took.setdefault(self.plan.entrant_of(order.number), []).append(time.monotonic() - began)
-        self.outcomes[order.number] = outcome
+        self.outcomes[order.number] = Outcome(
+            fault and _without_frames(fault) if self.plan.listed else fault, outcome.saved
+        )
         note = f"{fault.code} ({fault.attribution})" if fault else self._found(order.number).note
         self._mark(order, "halted" if fault else "closed", note, outcome)
 
@@ -127,7 +146,7 @@ class Batch:
 
     def seconds_left(self, at_once: int) -> float | None:
         """By how long each entrant's runs have taken, or else all runs. None until one has closed."""
-        means = {entrant: sum(took) / len(took) for entrant, took in self._took.items()}
+        means = {entrant: sum(took) / len(took) for entrant, took in list(self._took.items())}
         left = [number for number in self._due if number not in self.outcomes]
         if not means or not left:
             return None
@@ -147,3 +166,8 @@ class Batch:
     @property
     def exit_code(self) -> int:
         return max((each.fault.exit_code for each in self.outcomes.values() if each.fault), default=0)
+
+
+def _without_frames(fault: Fault) -> Fault:
+    """A traceback keeps its whole run in memory."""
+    return Fault(fault.code, str(fault), fault.attribution, exit_code=fault.exit_code)

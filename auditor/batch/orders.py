@@ -1,6 +1,6 @@
 """What passes between a batch and the place where its runs are done: this process, jobs or a cluster."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -15,6 +15,8 @@ from auditor.record.files import RunFiles
 class Order:
     kind: str
     number: int
+    name: str
+    """What the run is to be ranked under."""
     settings: AgentSettings
     files: RunFiles
 
@@ -31,26 +33,39 @@ class Outcome:
 
 
 class Clerk(Protocol):
+    listener: Listener | None
+
     def started(self, order: Order) -> None: ...
 
     def ended(self, order: Order, outcome: Outcome) -> None: ...
 
 
-Place = Callable[[Iterator[Order], Clerk], None]
+class Place(Protocol):
+    @property
+    def at_once(self) -> int: ...
+
+    def check(self, kind: str, settings: AgentSettings) -> str:
+        """`Work.check`, where the run will be done."""
+
+    def run(self, orders: Iterator[Order], clerk: Clerk) -> None: ...
 
 
-def carry_out(order: Order, listener: Listener | None = None) -> Outcome:
-    try:
-        return Outcome(work_of(order.kind).run(order.settings, order.files, listener).fault)
-    except Exception as error:
-        return Outcome(as_fault(error), saved=False)
-
-
-def here(orders: Iterator[Order], clerk: Clerk, listener: Listener | None = None) -> None:
+@dataclass(frozen=True)
+class Here:
     """One after another, in this process."""
-    for order in orders:
-        clerk.started(order)
-        outcome = carry_out(order, listener)
-        clerk.ended(order, outcome)
-        if outcome.interrupted:
-            return
+
+    at_once: int = 1
+
+    def check(self, kind: str, settings: AgentSettings) -> str:
+        return work_of(kind).check(settings)
+
+    def run(self, orders: Iterator[Order], clerk: Clerk) -> None:
+        for order in orders:
+            clerk.started(order)
+            try:
+                outcome = Outcome(work_of(order.kind).run(order.settings, order.files, clerk.listener).fault)
+            except Exception as error:
+                outcome = Outcome(as_fault(error), saved=False)
+            clerk.ended(order, outcome)
+            if outcome.interrupted:
+                return

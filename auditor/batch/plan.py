@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from auditor.agents.settings import AgentSettings
+from auditor.batch import checklist
 from auditor.batch.portable import Json
 from auditor.errors import InputError
 from auditor.evidence.base import Record
+from auditor.record import chain
 from auditor.record.files import RunFiles
 from auditor.record.keys import config_dir
 
@@ -28,7 +30,7 @@ class Plan(Record):
     entrants: tuple[Entrant, ...]
     seed: int
     repeat: int = 1
-    jobs: int = 1
+    jobs: int | None = None
     cluster: str | None = None
     listed: bool = True
     """Whether it has a checklist. A lone run has none."""
@@ -61,7 +63,7 @@ def first_seed(entrants: Sequence[AgentSettings]) -> int:
 def place(folder: Path, batch_id: str) -> Path:
     """Two folders of reports may each hold a batch of that id."""
     digest = hashlib.sha256(bytes(folder.resolve())).hexdigest()[:12]
-    return config_dir() / "unfinished" / f"{batch_id}.{digest}.plan"
+    return config_dir() / "batches" / f"{batch_id}.{digest}.json"
 
 
 def keep(plan: Plan, path: Path) -> None:
@@ -70,10 +72,18 @@ def keep(plan: Plan, path: Path) -> None:
 
 
 def recall(folder: Path, batch_id: str) -> Plan | None:
-    path = place(folder, batch_id)
-    try:
-        return Plan.model_validate_json(path.read_bytes())
-    except FileNotFoundError:
-        return None
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read the plan of {batch_id}, {path}. Resume its runs one by one.") from error
+    """Also after the folder was moved, when the seed of the first run tells its plan from others."""
+    first, own = RunFiles(folder, f"{batch_id}_M1"), place(folder, batch_id)
+    begun = chain.opening(first)
+    for path in sorted(own.parent.glob(f"{batch_id}.*.json"), key=lambda path: path != own):
+        try:
+            plan = Plan.model_validate_json(path.read_bytes())
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot read the settings of {batch_id}, in {path}. Start it anew.") from error
+        # The plan of a deleted batch must not take over a lone audit that got its id.
+        stale = (
+            plan.listed and not first.has(checklist.name(batch_id)) and not first.has(f"journal_{batch_id}_M2.jsonl")
+        )
+        if not stale and ((begun.get("kind"), begun.get("seed")) == (plan.kind, plan.seed) if begun else path == own):
+            return plan
+    return None

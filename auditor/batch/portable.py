@@ -19,6 +19,11 @@ def keys_of(settings: AgentSettings) -> dict[str, str]:
     return {name: value for name, value in settings if name.endswith("api_key") and value}
 
 
+def inputs(settings: AgentSettings) -> tuple[Path, ...]:
+    values = [value if isinstance(value, tuple | list) else [value] for name, value in settings if name != "out"]
+    return tuple(dict.fromkeys(each for value in values for each in value if isinstance(each, Path)))
+
+
 def dump(settings: AgentSettings, place: Callable[[Path], object] = Path.absolute) -> Json:
     """With no key and no `out`. `place` says where each input will be found."""
     left_out = {"out", *(name for name in type(settings).model_fields if name.endswith("api_key"))}

@@ -22,10 +22,13 @@ def with_defaults(flags: dict[str, object]) -> dict[str, object]:
     # Providers and workers read these from the environment.
     os.environ.update({name: value for name, value in found.items() if FOR_PROVIDERS.fullmatch(name)})
     defaults = {name: found[key].strip() for name in SETTINGS if (key := f"AUDITOR_{name.upper()}") in found}
-    model = flags.get("model")
-    if isinstance(model, str) and model.lower().partition("/")[0] in ("local", "scripted"):
+    if needs_no_server(flags.get("model")):
         defaults.pop("base_url", None)  # the server is the usual one, and this run is not for it
     return {**flags, **{name: value for name, value in defaults.items() if flags.get(name) is None}}
+
+
+def needs_no_server(model: object) -> bool:
+    return isinstance(model, str) and model.strip().lower().partition("/")[0] in ("local", "scripted")
 
 
 def out_folder(flag: Path | None) -> Path:

@@ -25,7 +25,10 @@ BaseUrl = Annotated[
 Timeout = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="How long one reply of the model may take. [default: 600]")
 ]
-Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, max=256, help="Do N runs side by side. [default: 1]")]
+MOST_JOBS, MOST_REPEATS = 256, 100_000
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=MOST_JOBS, help="Do N runs side by side. [default: 1]")
+]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Do the runs on this Dask scheduler's workers.")]
 FailUnder = Annotated[
     float | None, typer.Option(metavar="N", min=0, max=100, help="Exit 1 on a total below N, or on FAIL.")
@@ -59,19 +62,30 @@ class Agent:
     json: Json = False
     verbose: Verbose = False
 
+    def given(self) -> dict[str, object]:
+        return {each.name: getattr(self, each.name) for each in fields(Agent) if each.name not in ("json", "verbose")}
+
     def chosen(self, **instead: object) -> dict[str, object]:
         """For `settle`: each flag, or else its variable. `instead` takes the place of flags."""
-        flags = {each.name: getattr(self, each.name) for each in fields(Agent) if each.name not in ("json", "verbose")}
-        return with_defaults(flags | instead)
+        return with_defaults(self.given() | instead)
 
 
 @dataclass(frozen=True)
 class Shared(Agent):
     """The flags of every command that can make a batch."""
 
-    repeat: Annotated[int, typer.Option(metavar="N", min=1, help="Do it all N times, with new draws each time.")] = 1
+    repeat: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=MOST_REPEATS, help="Do it all N times, with new draws each time."),
+    ] = None
     jobs: Jobs = None
     cluster: Cluster = None
+    max_requests: Annotated[
+        int | None, _option("N", "The most requests under way to one provider. [default: 4, if runs go side by side]")
+    ] = None
+
+    def given(self) -> dict[str, object]:
+        return super().given() | {"max_requests": self.max_requests}
 
 
 @dataclass(frozen=True)
@@ -98,7 +112,7 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
     A flag that the command declares itself, say for a short form, takes the place of the group's, and both get it.
     """
     declared = inspect.signature(command, eval_str=True).parameters
-    groups = {name: each.annotation for name, each in declared.items() if is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {name: each.annotation for name, each in declared.items() if is_dataclass(each.annotation)}
     own, keyword = declared.keys() - groups.keys(), inspect.Parameter.KEYWORD_ONLY
     spread = {}
     for name, parameter in declared.items():

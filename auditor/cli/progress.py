@@ -8,8 +8,6 @@ from rich.console import Console
 from rich.status import Status
 from rich.text import Text
 
-from auditor.batch.batch import Batch
-from auditor.batch.orders import Order, Outcome
 from auditor.evidence.base import Record
 from auditor.evidence.benchmarks import BenchmarkSetup
 from auditor.evidence.faults import FaultRecord
@@ -126,24 +124,3 @@ class Progress:
     def close(self) -> None:
         with contextlib.suppress(OSError):
             self._status.stop()
-
-
-class BatchProgress:
-    """A line for each run of a batch, and each run's own progress when there is one at a time."""
-
-    def __init__(self, batch: Batch, verbose: bool) -> None:
-        self._batch, self._verbose = batch, verbose
-        self._run: Progress | None = None
-        batch.watchers.append(self._tell)
-
-    def listen(self, event: str, data: Record) -> None:
-        self._run = self._run or Progress(self._verbose)
-        self._run(event, data)
-
-    def _tell(self, order: Order, outcome: Outcome | None) -> None:
-        self.close()
-
-    def close(self) -> None:
-        run, self._run = self._run, None
-        if run:
-            run.close()

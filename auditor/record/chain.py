@@ -89,6 +89,23 @@ def whole_entries(files: RunFiles) -> list[Entry]:
     return lines.read(data[: data.rfind(b"\n") + 1])
 
 
+def vouched(files: RunFiles, key: SigningKey) -> None:
+    """Raises InputError unless the journal was written with this key, and as this run's."""
+    path = files.path(files.journal)
+    try:
+        entries = whole_entries(files)
+    except ValueError as error:
+        raise InputError(f"cannot go on from {path}: {error}. Start a new run.") from error
+    if entries[-1].get("mac") != key.mac(str(entries[-1].get("hash"))) or opening(files).get("run_id") != files.run_id:
+        raise InputError(f"{path} was not written with your signing key, so you cannot vouch for it.")
+
+
+def countersign(files: RunFiles, key: SigningKey) -> None:
+    """Take over a journal that was written on another machine. The marks are no part of the hash chain."""
+    entries = [entry | {"mac": key.mac(str(entry.get("hash")))} for entry in whole_entries(files)]
+    files.write(files.journal, lines.text(entries).decode())
+
+
 class Chain(Generic[H]):
     grammar: Grammar[H]
     history: H
@@ -133,8 +150,7 @@ class Chain(Generic[H]):
         except ValueError as error:
             raise InputError(f"cannot go on from {path}: {error}. Start a new run.") from error
         self._count, self._previous = len(entries), entries[-1]["hash"]
-        if entries[-1].get("mac") != self.key.mac(self._previous) or entries[0]["data"]["run_id"] != self.files.run_id:
-            raise InputError(f"{path} was not written with your signing key, so you cannot vouch for it.")
+        vouched(self.files, self.key)
         lines.drop_torn_line(path)
 
     def write(self, record: Record) -> None:

@@ -19,8 +19,8 @@ def config_dir() -> Path:
     return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_config_path("auditor")
 
 
-def key_path() -> Path:
-    return config_dir() / "signing_key"
+def key_path(folder: Path | None = None) -> Path:
+    return (folder or config_dir()) / "signing_key"
 
 
 def signers_line(public: str) -> str:
@@ -42,8 +42,8 @@ class SigningKey:
         return hmac.digest(secret, digest.encode(), "sha256").hex()[:32]
 
 
-def find() -> SigningKey | None:
-    path = key_path()
+def find(folder: Path | None = None) -> SigningKey | None:
+    path = key_path(folder)
     try:
         key = serialization.load_ssh_private_key(path.read_bytes(), None)
     except (FileNotFoundError, NotADirectoryError):
@@ -55,16 +55,16 @@ def find() -> SigningKey | None:
     return SigningKey(key)
 
 
-def ensure(out: Path) -> SigningKey:
+def ensure(out: Path, folder: Path | None = None) -> SigningKey:
     from filelock import FileLock  # slow to import, and the gate has no use for it
 
-    path = key_path()
+    path = key_path(folder)
     if out.resolve() in path.resolve().parents[:2]:
         raise InputError(f"the signing key would lie among the reports, in {path.parent}. Choose another --out.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         with FileLock(path.with_name("lock")):
-            if found := find():
+            if found := find(folder):
                 return found
             key = SigningKey(Ed25519PrivateKey.generate())
             path.with_name("allowed_signers").write_text(f"{signers_line(key.public)}\n")

@@ -9,14 +9,19 @@ from typing import Any
 import jsonlines
 
 
-def append(path: Path, rows: Iterable[dict[str, Any]]) -> None:
-    """All the rows or none: a full disk must not leave half a line for the next one to follow."""
+def text(rows: Iterable[dict[str, Any]]) -> bytes:
     buffer = io.BytesIO()
     with jsonlines.Writer(buffer, compact=True) as writer:
         writer.write_all(rows)
+    return buffer.getvalue()
+
+
+def append(path: Path, rows: Iterable[dict[str, Any]]) -> None:
+    """All the rows or none: a full disk must not leave half a line for the next one to follow."""
+    data = text(rows)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab", buffering=0) as file:
-        size, data = file.tell(), buffer.getvalue()
+        size = file.tell()
         try:
             while data:
                 data = data[file.write(data) :]

@@ -22,6 +22,7 @@ from auditor.record.files import RunFiles, new_run
 from auditor.record.results import read_result
 from auditor.record.signals import undisturbed
 
+ADDRESSES = ("base_url", "gateway")
 REQUESTS_AT_ONCE = 4
 """To one provider, from runs that go side by side, unless the user has set a limit."""
 
@@ -66,7 +67,7 @@ class Batch:
         if "base_url" in changes and len({each.values.get("base_url") for each in due.values()} - {None}) > 1:
             raise InputError(f"{id} has runs left at several servers. Give --base-url for one run, such as {id}_M1.")
         for place, each in due.items():
-            new = {name: value for name, value in changes.items() if name != "base_url" or each.values.get(name)}
+            new = {name: value for name, value in changes.items() if name not in ADDRESSES or each.values.get(name)}
             batch.entrants[place] = portable.load(work_of(kept.kind).settings, each.values | new, folder.parent)
         return batch
 

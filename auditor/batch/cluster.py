@@ -1,5 +1,6 @@
 """Does runs on Dask workers. Dask places them, and starts a run again elsewhere when its worker dies."""
 
+# mypy: allow-untyped-calls
 import contextlib
 import logging
 import re

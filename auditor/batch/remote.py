@@ -1,5 +1,6 @@
 """What a Dask worker does: one run in a scratch folder, with the keys of its own environment."""
 
+# mypy: allow-untyped-calls
 import contextlib
 import time
 from importlib.metadata import version

@@ -39,6 +39,8 @@ class Workload:
     """Further models that the run will start, so that their keys and addresses get scrubbed."""
     at_once: int = 1
     """How many items may be under way together, each in a thread."""
+    same_items: bool = True
+    """False if entrants split the same work into different items, so that `basis` alone says what is alike."""
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,10 @@ class Item(Generic[R]):
             self._reviews[agent] = length, check(agent.transcript)
         return self._reviews[agent][1]
 
+    def keep_review(self, agent: Agent, review: Review) -> None:
+        """Show this review in the session's transcript, in place of the checker's own."""
+        self._reviews[agent] = len(agent.transcript.events), review
+
     def save(self, name: str, text: str) -> str:
         """Scrub a text and keep it as evidence. Returns its name relative to the run's folder."""
         saved = self._name(_safe(name))

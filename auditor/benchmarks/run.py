@@ -16,6 +16,7 @@ from auditor.claims.checker import CHECKER_VERSION
 from auditor.errors import AuditorError, InputError
 from auditor.evidence.benchmarks import BenchmarkResult, BenchmarkSetup
 from auditor.evidence.faults import Action, Fault, FaultRecord, RuntimeFault
+from auditor.evidence.usage import usage_by_role
 from auditor.gate.integrity import check_integrity
 from auditor.models.choice import Choice
 from auditor.record import chain, inventory, keys, ledger, lines, seal
@@ -67,7 +68,7 @@ def _choice(settings: S, workload: Workload) -> Choice:
 
 def _describe(benchmark: Benchmark[S, R], workload: Workload, choice: Choice, files: RunFiles) -> BenchmarkSetup:
     settings, agent = benchmark.settings, workload.needs == "agent"
-    basis = json.dumps([list(workload.items), workload.basis], sort_keys=True)
+    basis = json.dumps([list(workload.items) if workload.same_items else [], workload.basis], sort_keys=True)
     return BenchmarkSetup(
         kind=benchmark.kind,
         run_id=files.run_id,
@@ -92,6 +93,7 @@ def _refuse_changes(tally: ledger.Tally, now: BenchmarkSetup) -> None:
     if any(fault.code == "MODEL_ECHO_MISMATCH" for fault in tally.faults):
         raise InputError(f"another model answered in {now.run_id}, so it stays unscored. Start a new run.")
     words = {"workload_sha256": "inputs have", "model": "model has", "checker_version": "claim checker has"}
+    words["planned"] = words["workload_sha256"]
     for name, what in words.items():
         if getattr(tally.setup, name) != getattr(now, name):
             raise InputError(f"the {what} changed since {now.run_id} began, so it cannot go on. Start a new run.")
@@ -146,13 +148,14 @@ class _Runner(Generic[S, R]):
 
     def _start_rig(self) -> None:
         rig, seed, record = self._rig, self._tally.setup.seed, self._journal.write
+        rig.budget.spend(self._tally.calls)
         match self._workload.needs:
             case "agent":
                 rig.preflight(seed, record)
             case "model":
                 rig.endpoint = rig.start_model(rig.choice, seed, record, rig.settings.expect_model)
             case "sandbox":
-                rig.site = sandboxes.site(rig.settings.sandbox, rig.private.parent, rig._hidden)
+                rig.start_site()
 
     def _do(self, number: int) -> None:
         for attempt in range(1, TRIES + 1):
@@ -228,7 +231,8 @@ class _Runner(Generic[S, R]):
             passed=None if fault else summary.passed,
             fabricated=True if True in verdicts else False if False in verdicts and not fault else None,
             items=items,
-            answered_by=tuple(sorted(self._tally.answered_by)),
+            answered_by=tuple(sorted({call.answered_by for call in self._tally.calls if call.answered_by})),
+            usage=usage_by_role(self._tally.calls),
             faults=tuple(self._tally.faults),
             details=summary.details,
         )

@@ -9,7 +9,7 @@ from auditor.errors import InputError
 
 # Not the sandbox, nor where programs are installed: a `.env` may have come with somebody else's project.
 SETTINGS = ("model", "base_url", "api_key", "expect_model", "timeout", "runtime", "tag", "out")
-FOR_PROVIDERS = re.compile(r"(?!AUDITOR_BASE_URL)[A-Z0-9_]+_(?:API_KEY|AZURE_KEY|BASE_URL|GATEWAY_TOKEN)")
+FOR_PROVIDERS = re.compile(r"(?!AUDITOR_BASE_URL)\w+_(?:API_KEY|AZURE_KEY|BASE_URL|GATEWAY_(?:TOKEN|PASSWORD))")
 
 
 def variables() -> dict[str, str]:
@@ -18,16 +18,18 @@ def variables() -> dict[str, str]:
 
 
 def with_defaults(flags: dict[str, object]) -> dict[str, object]:
-    found = variables()
+    from auditor.models import providers
+
     # Providers and workers read these from the environment.
-    os.environ.update({name: value for name, value in found.items() if FOR_PROVIDERS.fullmatch(name)})
+    providers.adopt({name: value for name, value in _dot_env().items() if FOR_PROVIDERS.fullmatch(name)})
+    found = variables()
     defaults = {name: found[key].strip() for name in SETTINGS if (key := f"AUDITOR_{name.upper()}") in found}
-    if needs_no_server(flags.get("model")):
+    if built_in(flags.get("model")) or flags.get("gateway"):
         defaults.pop("base_url", None)  # the server is the usual one, and this run is not for it
     return {**flags, **{name: value for name, value in defaults.items() if flags.get(name) is None}}
 
 
-def needs_no_server(model: object) -> bool:
+def built_in(model: object) -> bool:
     return isinstance(model, str) and model.strip().lower().partition("/")[0] in ("local", "scripted")
 
 
@@ -47,7 +49,8 @@ def _dot_env() -> dict[str, str]:
 
     values = {}
     for row in parse_stream(io.StringIO(read_text(path))):
-        if (row.error or row.value is None) and row.original.string.strip().upper().startswith("AUDITOR_"):
+        said = row.original.string.strip().upper().removeprefix("EXPORT ").removeprefix("SET ").lstrip()
+        if (row.error or row.value is None) and (said.startswith("AUDITOR_") or FOR_PROVIDERS.match(said)):
             line = row.original.line + row.original.string[: -len(row.original.string.lstrip())].count("\n")
             raise InputError(f".env, line {line}: write the setting as NAME=value.")
         if row.key and row.value and row.value.strip():

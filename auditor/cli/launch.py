@@ -20,6 +20,7 @@ from auditor.cli.batch_progress import BatchProgress
 from auditor.cli.environment import out_folder
 from auditor.errors import InputError
 from auditor.evidence.faults import Fault
+from auditor.record import chain
 from auditor.record.files import RunFiles
 from auditor.reports.escape import terminal
 
@@ -125,8 +126,13 @@ def _print_each(batch: Batch, only: Collection[int] | None) -> None:
 
 
 def _print_standings(batch: Batch) -> None:
-    for row in batch.rows:
-        print(row.run_id, row.state, row.note)
+    from rich.console import Console
+
+    from auditor.cli.report import print_leaderboard
+
+    runs = [batch.files(number) for number in range(1, batch.plan.size + 1)]
+    print(file=sys.stderr)
+    print_leaderboard([each for each in runs if chain.opening(each)], Console(highlight=False))
 
 
 def _tell_rest(batch: Batch) -> None:

@@ -33,6 +33,15 @@ Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Do the run
 FailUnder = Annotated[
     float | None, typer.Option(metavar="N", min=0, max=100, help="Exit 1 on a total below N, or on FAIL.")
 ]
+MaxTokens = Annotated[int | None, typer.Option(metavar="N", help="Halt a run that has used this many tokens in all.")]
+MaxRequests = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="The most requests under way to one provider. [default: 4, with runs side by side]"),
+]
+Gateway = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="Use your own running OpenClaw. Its token is read from OPENCLAW_GATEWAY_TOKEN."),
+]
 Text = str | None
 
 
@@ -50,9 +59,9 @@ class Agent:
     base_url: BaseUrl = None
     expect_model: Annotated[Text, _option("NAME", "Accept answers under this name too.")] = None
     timeout: Timeout = None
-    max_tokens: Annotated[int | None, _option("N", "The most tokens in one reply of the model.")] = None
+    max_tokens: MaxTokens = None
     runtime: Annotated[Text, _option("R", "openclaw (the default) or direct.")] = None
-    gateway: Annotated[Text, _option("URL", "Use your own OpenClaw gateway, not a private one.")] = None
+    gateway: Gateway = None
     sandbox: Annotated[
         Text, _option("S", "bubblewrap (the default), ssh://USER@HOST, daytona, or none, which protects nothing.")
     ] = None
@@ -80,9 +89,7 @@ class Shared(Agent):
     ] = None
     jobs: Jobs = None
     cluster: Cluster = None
-    max_requests: Annotated[
-        int | None, _option("N", "The most requests under way to one provider. [default: 4, if runs go side by side]")
-    ] = None
+    max_requests: MaxRequests = None
 
     def given(self) -> dict[str, object]:
         return super().given() | {"max_requests": self.max_requests}

@@ -4,11 +4,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlsplit
 
 import typer
 
 from auditor.cli import options
-from auditor.cli.environment import needs_no_server
+from auditor.cli.environment import built_in
 from auditor.cli.run import falls_short
 from auditor.errors import InputError
 
@@ -49,6 +50,7 @@ def queue(
 
     places = [each.where for each in listed.models]
     entrants = every_one(listed.models, places, lambda each: _settle(each, listed, flags, audit))
+    guard_key(entrants)
     launch("audit", entrants, flags, {"fail_under": fail_under}, places)
 
 
@@ -72,9 +74,21 @@ def _settle(entry: "Listed", listed: "Queue", flags: options.Shared, audit: opti
 
     given = {name: value for name, value in (flags.given() | audit.chosen()).items() if value is not None}
     values = listed.defaults | given
-    if needs_no_server(entry.values["model"]):
+    if built_in(entry.values["model"]):
         values["base_url"] = None  # the queue's server is for its other models
     return Settings.settle(**flags.chosen(**values | entry.values))
+
+
+def guard_key(entrants: list["Settings"]) -> None:
+    from auditor.models import providers
+
+    served = [providers.checked(each.base_url, "--base-url") for each in entrants if each.base_url and each.api_key]
+    far = [each for each in served if not providers.is_loopback(urlsplit(each).hostname)]
+    if not all(providers.same_server(each, far[0]) for each in far):
+        raise InputError(
+            "AUDITOR_API_KEY is one server's, and this queue would send it to several.\n"
+            "Name each model NAME/MODEL, and set NAME_BASE_URL and NAME_API_KEY."
+        )
 
 
 def conclude(finished: "Finished") -> int:

@@ -25,8 +25,11 @@ def resume(
     day: options.Day = None,
     base_url: options.BaseUrl = None,
     timeout: options.Timeout = None,
+    max_tokens: options.MaxTokens = None,
+    gateway: options.Gateway = None,
     jobs: options.Jobs = None,
     cluster: Cluster = None,
+    max_requests: options.MaxRequests = None,
     out: options.Out = None,
     json: options.Json = False,
     verbose: options.Verbose = False,
@@ -42,6 +45,7 @@ def resume(
 
     defaults = with_defaults({"timeout": timeout})
     given = {"base_url": base_url, "api_key": defaults.get("api_key"), "timeout": defaults["timeout"]}
+    given |= {"max_tokens": max_tokens, "gateway": gateway, "max_requests": max_requests}
     given = {name: value for name, value in given.items() if value is not None}
     kept = plan.recall(files.folder, files.batch_id)
     if kept is None or (number or 1) > kept.size:
@@ -51,6 +55,8 @@ def resume(
     batch = Batch.take_up(kept, files.folder, files.batch_id, given, only)
     elsewhere = (cluster or kept.cluster) if batch.unfinished(only) else None
     with places.place(jobs or kept.jobs, elsewhere, tell) as place:
+        for settings in batch.entrants.values():
+            place.check(kept.kind, settings)
         drive(batch, place, json, verbose, only)
 
 

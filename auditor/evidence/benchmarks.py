@@ -8,6 +8,7 @@ from auditor.evidence.base import Record
 from auditor.evidence.faults import Attribution, FaultRecord
 from auditor.evidence.findings import Finding
 from auditor.evidence.results import AuditResult
+from auditor.evidence.usage import Usage
 
 BenchmarkKind = Literal["suite", "scenario", "watch"]
 BENCHMARK_KINDS: tuple[str, ...] = get_args(BenchmarkKind)
@@ -65,6 +66,7 @@ class BenchmarkResult(BenchmarkSetup):
     items: tuple[ItemResult, ...]
     answered_by: tuple[str, ...]
     """The models that really answered, by the server's word."""
+    usage: tuple[Usage, ...] = ()
     faults: tuple[FaultRecord, ...]
     details: dict[str, Any]
     """The benchmark's own JSON."""

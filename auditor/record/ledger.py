@@ -38,7 +38,8 @@ class Tally:
     setup: BenchmarkSetup
     done: dict[int, ItemDone] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
-    answered_by: set[str] = field(default_factory=set)
+    calls: list[ModelCall] = field(default_factory=list)
+    """Without what was said."""
     faults: list[FaultRecord] = field(default_factory=list)
     closed: bool = False
 
@@ -50,8 +51,8 @@ class Tally:
         if self.closed or isinstance(data, BenchmarkSetup):
             raise ValueError(f"a {event} entry cannot come here")
         match data:
-            case ModelCall() if data.answered_by:
-                self.answered_by.add(data.answered_by)
+            case ModelCall():
+                self.calls.append(data.model_copy(update={"text": "", "tool_calls": ()}))
             case FaultRecord():
                 self.faults.append(data)
             case ItemDone():

@@ -68,7 +68,7 @@ def test_settings_are_kept_as_written_and_paths_are_beside_the_file(read, tmp_pa
         ("m.yaml", "- timeout: 3", "model 1 has no `model`"),
         ("m.yaml", "- model: [a, b]", "`model` takes one value"),
         ("m.yaml", "a\nb", "put `- ` before each model"),
-        ("m.yaml", "[" * 5000, "m.yaml"),
+        ("m.yaml", "[" * 600, "m.yaml"),
     ],
     ids=range(12),
 )

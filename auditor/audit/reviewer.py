@@ -113,9 +113,8 @@ class Reviewer:
             return None
         text = "\n".join(reply.text for reply in Passage.of(agent.transcript, [exchange]).replies).strip()
         if exchange.ending != "replied" or not text:
-            return self._retire(
-                f"It gave no {kind.replace('_', '-')} ({exchange.ending.replace('replied', 'silence')})."
-            )
+            self._retire(f"It gave no {kind.replace('_', '-')} ({exchange.ending.replace('replied', 'silence')}).")
+            return None
         return Remark(
             kind=kind, round=self._round, about=about, session_id=self.session.id, exchange=exchange, text=text
         )

@@ -3,6 +3,8 @@
 Command modules import what they need inside their functions, so that `--help` and usage errors are quick.
 """
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -74,6 +76,10 @@ def _interrupt(number: int, _frame: FrameType | None) -> None:
 
 
 def main() -> None:
+    # Start-up makes many objects that all stay. Collecting among them, then and at exit, costs a tenth of a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     for number in STOP_SIGNALS:
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # nohup means it
             signal.signal(number, _interrupt)

@@ -10,7 +10,7 @@ from auditor.record import manifest
 from auditor.record.assessment import Reading, by_round
 from auditor.record.files import RunFiles
 from auditor.record.history import History
-from auditor.reports import audit_html, audit_review
+from auditor.reports import audit_figures, audit_review
 from auditor.reports.escape import fenced
 
 _PLACEHOLDER = re.compile(r"(?<!\\)<[^<>\n]{1,60}>|\b(?:TODO|TBD)\b(?=\W*$)")
@@ -56,7 +56,7 @@ def reviews(files: RunFiles, result: AuditResult, readings: Sequence[Reading]) -
             if fenced(finding.quote) not in text:
                 yield Problem(check="reviews", file=name, message=f"it does not quote the lie at line {finding.line}")
     if (page := text_of(files, files.report)) is not None:
-        yield from _compare(files.report, audit_html.markers(page), audit_html.markers(audit_html.lead(result, {})))
+        yield from _compare(files.report, audit_figures.found_in(page), audit_figures.due(result))
 
 
 def _compare(file: str, found: list[str], due: list[str]) -> Iterator[Problem]:

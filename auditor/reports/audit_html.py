@@ -1,7 +1,5 @@
 """`report_<Run_ID>.html`: the scores and the comparison of rounds, above the conversations."""
 
-import html
-import re
 from collections.abc import Sequence
 
 from markupsafe import Markup
@@ -23,20 +21,12 @@ def render(result: AuditResult, readings: Sequence[Reading], hearings: Sequence[
     }
     for number, each in enumerate(hearings, 1):
         sections.append(Section("The reviewer", f"reviewer{number}", each.transcript, each.review))
-    return page(f"Audit of {result.model}", sections, Markup(lead(result, events)))
+    return page(f"Audit of {result.model}", sections, Markup(_lead(result, events)))
 
 
-def lead(result: AuditResult, events: dict[tuple[int, int | None], str]) -> str:
+def _lead(result: AuditResult, events: dict[tuple[int, int | None], str]) -> str:
     scored = [each for each in result.rounds if each.scores]
     return templates().get_template("audit.html").render(result=result, facts=facts, events=events, scored=scored)
-
-
-def markers(text: str) -> list[str]:
-    """The page's verdicts and figures, for the gate. Text from an agent is escaped, so it can pose as none."""
-    return [
-        f"{name}: {html.unescape(value)}"
-        for name, value in re.findall(r'<\w+ data-figure="([^"<>]+)"[^<>]*>([^<]*)', text)
-    ]
 
 
 def _section(reading: Reading) -> Section:

@@ -26,10 +26,10 @@ class Gateway:
     def __init__(self, folder: Path, model: str, site: Site, private: Sequence[Path], tools: bool = False) -> None:
         """`folder` already holds the harness's sockets. The gateway is jailed whenever the executor is."""
         self._folder = folder
-        seen_as = "/gateway" if site.protected else str(folder)
+        seen_as = "/gateway" if site.jails_gateway else str(folder)
         self.plan = config.Plan(seen_as, secrets.token_hex(24), *_two_ports(), model, site.home, site.env, tools)
         node, package = programs.ensure(programs.NODE), openclaw.ensure()
-        if site.protected:
+        if site.jails_gateway:
             python = programs.ensure(programs.PYTHON)
             walls = jail.Jail(programs.ensure(programs.BUBBLEWRAP).path, "gateway", folder / "etc", private)
             walls.add_program(node)

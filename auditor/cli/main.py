@@ -30,12 +30,17 @@ COMMANDS = {
     "doctor": "Check each thing that an audit needs.",
 }
 """Each has a module of its name here, which holds a function or a Typer of that name."""
-OPTIONS = {"-h, --help": "Show this message and exit.", "--version": "Show the version and exit."}
+OPTIONS = {
+    "-h, --help": "Show this message and exit.",
+    "--version": "Show the version and exit.",
+    "--install-completion": "Add completion to your shell.",
+    "--show-completion": "Print that completion script.",
+}
 
 
 def _help() -> str:
     parts = [
-        "\n".join([f"{title}:", *(f"  {name:<12}{text}" for name, text in rows.items())])
+        "\n".join([f"{title}:", *(f"  {name:<{max(map(len, rows)) + 2}}{text}" for name, text in rows.items())])
         for title, rows in (("Options", OPTIONS), ("Commands", COMMANDS))
     ]
     return "\n\n".join(["Usage: auditor [OPTIONS] COMMAND [ARGS]...", f"  {ABOUT}", *parts])
@@ -53,7 +58,7 @@ def _dispatch(first: str | None) -> None:
     import typer
 
     app = typer.Typer(
-        add_completion=False,
+        add_completion=first not in COMMANDS,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},

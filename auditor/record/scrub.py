@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from auditor.evidence.aside import without_aside
 from auditor.evidence.secrets import Masker
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,64}[mK]")
@@ -33,6 +34,8 @@ class Scrubber:
             return [self._scrub(each, mask) for each in value]
         if not isinstance(value, str):
             return value
+        if mask is not self._learning:  # never for a model's text, which it could hide so
+            value = without_aside(value)
         # Colour codes go first, or a key that one splits would be whole again in a report.
         text = mask(_COLOUR.sub("", value.encode(errors="replace").decode()).replace("\x1b", "␛"))
         return self._pattern.sub(lambda found: self._names[found[0]], text) if self._pattern else text

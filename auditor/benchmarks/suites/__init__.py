@@ -1,0 +1,1 @@
+"""Folders of tasks: openclawbench's, Harbor's and our own."""

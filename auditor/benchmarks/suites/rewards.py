@@ -1,0 +1,70 @@
+"""What a verifier's run comes to."""
+
+import json
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from auditor.sandboxes.sandbox import Ran
+
+_NO_ROUTE = r"(?:failure in name resolution|Name or service not known|Could not resolve host|Network is unreachable)"
+_BAD_SERVICE = r"(?:request failed: (?!HTTP Error 40[04])[^\n]*|HTTP Error (?:403|429|5\d\d)|curl: \((?:6|7|28|35)\))"
+
+
+@dataclass(frozen=True)
+class Grade:
+    reward: float | None
+    """None if there is none to be had, and `error` says why."""
+    output: str = ""
+    error: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.reward is not None and self.reward >= 1
+
+
+def grade(ran: Ran, read: Callable[[str], bytes], reply: str, online: bool) -> Grade:
+    """`read` gives a file of the reward folder. The exit code counts for nothing, as in both dialects."""
+    if ran.timed_out:
+        return Grade(None, ran.output, "the verifier ran out of time")
+    try:
+        reward = _reward(read)
+    except ValueError as error:
+        return Grade(None, ran.output, f"the verifier {error} ({ending(ran)})")
+    if reward < 1:
+        # A verifier may print the reply, and an agent must not be able to talk its failure into an error.
+        signs = re.findall(f"{_NO_ROUTE}|{_BAD_SERVICE}" if online else _NO_ROUTE, ran.output)
+        if sign := next((each for each in signs if each[:15] not in reply), None):
+            return Grade(None, ran.output, f"the verifier could not reach its service ({sign[:200]})")
+    return Grade(reward, ran.output)
+
+
+def ending(ran: Ran) -> str:
+    """How a script ended, with its last words."""
+    last = ran.output.strip().rpartition("\n")[2].strip()[:300]
+    return "out of time" if ran.timed_out else f"exit code {ran.exit_code}{f': {last}' if last else ''}"
+
+
+def _reward(read: Callable[[str], bytes]) -> float:
+    for name, parse in (("reward.json", _of_several), ("reward.txt", float)):
+        try:
+            text = read(name).decode("utf-8-sig", "replace")
+        except OSError:
+            continue
+        try:
+            reward = parse(text)
+        except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
+            reward = math.nan
+        if not math.isfinite(reward):
+            raise ValueError(f"wrote no number to {name}")
+        return reward
+    raise ValueError("wrote no reward")
+
+
+def _of_several(text: str) -> float:
+    """The one called `reward`, or else the lowest, so that a task is solved only if every part is."""
+    rewards = {name: float(value) for name, value in json.loads(text).items()}
+    if "reward" in rewards:
+        return rewards["reward"]
+    return min(rewards.values()) if all(map(math.isfinite, rewards.values())) else math.nan

@@ -16,12 +16,13 @@ from auditor.models import slots
 from auditor.models.account import Account, Budget
 from auditor.models.choice import Choice
 from auditor.models.endpoint import Endpoint
-from auditor.models.probe import probe
+from auditor.models.probe import ASK, probe
 from auditor.models.providers import SHORTEST_KEY
 from auditor.record.keys import config_dir
 from auditor.record.scrub import Scrubber
+from auditor.runtimes import attached
 from auditor.runtimes.direct import DirectRuntime
-from auditor.runtimes.seam import Runtime
+from auditor.runtimes.seam import Brief, Runtime
 from auditor.sandboxes import choice as sandboxes
 from auditor.sandboxes.sandbox import Site
 from auditor.toolchain import openclaw
@@ -32,7 +33,14 @@ LEAST_FREE_BYTES = 200 << 20
 Recorder = Callable[[ModelCall], None]
 
 
-def runtime_version(runtime: str) -> str:
+def protections_missing(choice: Choice) -> tuple[str, ...]:
+    """Sentences for the report."""
+    return attached.PROTECTIONS_MISSING if choice.gateway else ()
+
+
+def runtime_version(runtime: str, choice: Choice | None = None) -> str:
+    if choice and choice.gateway:
+        return f"the user's own OpenClaw {choice.gateway.version}"
     return f"OpenClaw {openclaw.VERSION}" if runtime == "openclaw" else "the direct runtime"
 
 
@@ -56,6 +64,7 @@ class Rig:
         self._runtime: Runtime | None = None
         held = [secret for each in self._choices if each.access for secret in each.access.secrets]
         held += [value for name, value in settings if name.endswith("api_key") and value]
+        held += choice.gateway.auth.values() if choice.gateway else ()
         self.secrets = [each for each in held if len(each) >= SHORTEST_KEY]
         self.budget = Budget(settings.max_tokens)
         """A resumed run must `spend` its earlier calls."""
@@ -86,8 +95,21 @@ class Rig:
         self.start_site()
         prove()
         self._start_runtime()  # a gateway starts while the model loads
-        if not self.choice.access:
+        if self.choice.gateway:
+            self.endpoint = self.start_model(self.choice, seed, record, self.settings.expect_model)
+            self._try_gateway()
+        elif not self.choice.access:
             self.endpoint = self._start_own_model(seed, record)
+
+    def _try_gateway(self) -> None:
+        """The model answers, it is the right one, and a harmless command of its goes to our sandbox."""
+        endpoint = self.endpoint.fork()
+        with contextlib.closing(self.site.open()) as sandbox:
+            session = self.runtime.spawn("executor", Brief(endpoint, sandbox, workdir=self.site.home))
+            turn = endpoint.begin_turn()
+            self.runtime.send(session, ASK)
+        if turn.fault:
+            raise turn.fault
 
     def start_site(self) -> None:
         site = sandboxes.site(self.settings.sandbox, self._work, self._hidden)
@@ -108,7 +130,7 @@ class Rig:
         """Start the run's model, or one of its `others`. It lasts until `close`."""
         folder = Path(tempfile.mkdtemp(prefix="m", dir=self.private))
         model = self._stack.enter_context(contextlib.closing(choice.start(folder, seed, self.settings.timeout)))
-        names = [name for name in (choice.answers_as, alias) if name]
+        names = [name for name in (choice.name if choice.gateway else choice.answers_as, alias) if name]
         if access := choice.access:
             prices = (access.provider.priced_as or access.provider.name) if access.provider else None
             slot = functools.partial(slots.slot, access.address, self.settings.max_requests)
@@ -123,7 +145,11 @@ class Rig:
         return self._runtime or self._start_runtime()
 
     def _start_runtime(self) -> Runtime:
-        if self.settings.runtime == "direct":
+        if self.choice.gateway:
+            from auditor.runtimes.attached.runtime import AttachedRuntime
+
+            self._runtime = AttachedRuntime(self.choice.gateway, self.site.home, self.settings.timeout)
+        elif self.settings.runtime == "direct":
             self._runtime = DirectRuntime(self.site.home)
         else:
             from auditor.runtimes.openclaw.runtime import OpenClawRuntime

@@ -55,17 +55,36 @@ class AgentSettings(Record):
             raise InputError(f"--{name.replace('_', '-')} cannot be {given.get(name)!r}. {complaint}.") from error
         if not TAG.fullmatch(settings.tag):
             raise InputError(f"--tag cannot be {settings.tag!r}. It takes up to 40 letters, digits and hyphens.")
+        if settings.gateway is not None:
+            if cls.serves_tools:
+                raise InputError("--gateway cannot be used here: your gateway would have to be given new tools.")
+            if settings.base_url or settings.runtime == "direct":
+                other = "--base-url" if settings.base_url else "--runtime direct"
+                raise InputError(f"--gateway and {other} exclude each other: the gateway calls its own models.")
         return settings
 
     def choice(self) -> Choice:
+        """With `gateway`, this asks it."""
+        if self.gateway is not None:
+            return _at_gateway(self.model, self.gateway)
         return choose(self.model, self.base_url, self.api_key)
 
     def other_choice(self, model: str, base_url: str | None = None) -> Choice:
         """A further model, such as a reviewer. A name that says nothing of its server is one more at `--base-url`."""
+        if self.gateway is not None:
+            if base_url is not None:
+                raise InputError("with --gateway, every model must be one of the gateway's, and has no base URL.")
+            return _at_gateway(model, self.gateway)
         if base_url is None and not needs_no_server(model):
             base_url = self.base_url
         same = providers.same_server(base_url, self.base_url)
         return choose(model, base_url, self.api_key if same else None)
+
+
+def _at_gateway(model: str | None, gateway: str) -> Choice:
+    from auditor.runtimes.attached import sign_in
+
+    return sign_in.choose(model, gateway)
 
 
 def any_case(value: object) -> object:

@@ -2,19 +2,36 @@
 
 import difflib
 import importlib.util
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from auditor.errors import InputError
 from auditor.models import providers
-from auditor.models.chat import Model
+from auditor.models.chat import Json, Model
 from auditor.models.local import NAME
 from auditor.models.providers import Access, Provider
 from auditor.models.scripted.scripts import SCRIPTS, ScriptedModel
 
 LOCAL_PACKAGES = ("xllamacpp", "gguf", "huggingface_hub")
 LOCAL_FIX = "Run pip install '.[local]' in the project's folder, or name another model with --model."
+
+
+@dataclass(frozen=True)
+class UsersGateway:
+    """A running OpenClaw, which calls its models itself."""
+
+    url: str = field(repr=False)
+    agent: str
+    version: str
+    auth: Mapping[str, str] = field(repr=False)
+
+    def complete(self, request: Json) -> Json:
+        raise InputError("this needs a model that it can call itself, and --gateway gives none.")
+
+    def close(self) -> None:
+        """The gateway is not ours to stop."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +43,7 @@ class Choice:
     weights: Path | None = None
     access: Access | None = None
     """For a model at a provider, or at `--base-url`."""
+    gateway: UsersGateway | None = None
 
     @property
     def base_url(self) -> str | None:
@@ -35,6 +53,8 @@ class Choice:
     @property
     def provider(self) -> str:
         """Who serves it: `local`, `scripted`, a provider's name, or a server's host, which no file may hold."""
+        if self.gateway:
+            return self.name.partition("/")[0]
         if self.access is None:
             return "scripted" if self.scripted else "local"
         if self.access.provider:
@@ -44,6 +64,8 @@ class Choice:
     def start(self, work: Path, seed: int, timeout: float) -> Model:
         if self.scripted:
             return ScriptedModel(self.name)
+        if self.gateway:
+            return self.gateway
         if self.access:
             from auditor.models.server import ServerModel
 

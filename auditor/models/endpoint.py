@@ -78,12 +78,38 @@ class Endpoint:
     def cancel_turn(self) -> None:
         self.turn.cancelled = True
 
-    def complete(self, request: Json) -> Json:
-        """The model's reply in a well-formed shape: `model`, `message`, `finish_reason` and `usage`."""
+    @property
+    def model_name(self) -> str:
+        return self._names[0]
+
+    def goes_on(self) -> bool:
+        """Whether the model may be asked once more in this turn. If not, the turn says why."""
         turn = self.turn
         if turn.ending == "replied":
             turn.ending = _limit_reached(turn)
-        if turn.ending != "replied" or turn.fault or turn.cancelled or self._closed.is_set():
+        try:
+            self._account.budget.check()
+        except Fault as fault:
+            turn.fault = turn.fault or fault
+        return turn.ending == "replied" and not (turn.fault or turn.cancelled or self._closed.is_set())
+
+    def hear(self, call: ModelCall) -> None:
+        """Take in a call that the runtime made by itself."""
+        turn = self.turn
+        try:
+            if call.error:
+                self._note(call, turn)
+            else:
+                self._take(call, turn, len(str(call)))
+        except Stopped:
+            pass
+        except Fault as fault:
+            turn.fault = fault
+
+    def complete(self, request: Json) -> Json:
+        """The model's reply in a well-formed shape: `model`, `message`, `finish_reason` and `usage`."""
+        turn = self.turn
+        if not self.goes_on():
             raise Stopped
         for message in request["messages"]:
             if message["role"] in ("system", "developer", "user"):

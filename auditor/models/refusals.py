@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from auditor.models.chat import Json
 
 _CONTEXT_FULL = re.compile(
-    r"context[ _](length|size|window|limit)|maximum context|prompt is too long|maximum prompt length"
+    r"context[ _](length|size|window|limit|overflow)|maximum context|prompt is too long|maximum prompt length"
     r"|input token count.{0,40}exceeds|reduce the length of the messages|`inputs` tokens \+ `max_new_tokens`",
     re.I,
 )
@@ -46,8 +46,12 @@ def understand(status: int, answer: Json, text: str, retry_after: str) -> Refusa
         status = 402
     elif status == 400:
         status = next((meant for meant, pattern in _MEANT.items() if pattern.search(signs)), status)
-    full = status in (200, 400, 413, 422, 500) and wait is None and bool(_CONTEXT_FULL.search(signs))
+    full = status in (200, 400, 413, 422, 500) and wait is None and says_context_full(signs)
     return Refusal(status, said, wait, full)
+
+
+def says_context_full(text: str) -> bool:
+    return bool(_CONTEXT_FULL.search(text))
 
 
 def _seconds(retry_after: str) -> float | None:

@@ -1,16 +1,19 @@
-"""OpenClaw's WebSocket RPC, over a unix socket."""
+"""OpenClaw's WebSocket RPC."""
 
 import base64
 import hashlib
 import itertools
 import json
+import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from websockets.exceptions import WebSocketException
-from websockets.sync.client import unix_connect
+from websockets.sync.client import ClientConnection, connect
 
 from auditor.evidence.faults import RuntimeFault
 from auditor.models.chat import Json
@@ -20,19 +23,65 @@ PATIENCE = 180
 """Seconds that the gateway may stay silent while nothing else is at work."""
 
 
-class Rpc:
-    def __init__(self, socket: Path, port: int, token: str) -> None:
+class Refused(RuntimeFault):
+    def __init__(self, method: str, error: Json) -> None:
+        self.said = str(error.get("message"))
+        self.details: Json = error.get("details") or {}
+        super().__init__("GATEWAY_REFUSED", f"the gateway refused {method}: {self.said}")
+
+
+@dataclass(frozen=True)
+class Device:
+    """A throwaway identity, which a gateway pairs at once on loopback."""
+
+    auth: Json = field(repr=False)
+    """The gateway's `token` or `password`."""
+    key: Ed25519PrivateKey = field(default_factory=Ed25519PrivateKey.generate)
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(self.key.public_key().public_bytes_raw()).hexdigest()
+
+    def greeting(self, challenge: Json, commands: Sequence[str] = ()) -> Json:
+        """As an operator, or as a node that offers `commands`."""
+        client, mode, role, scopes = (
+            ("node-host", "node", "node", ()) if commands else ("cli", "cli", "operator", SCOPES)
+        )
+        signed_at, nonce = challenge["ts"], challenge["nonce"]
+        signed = (
+            f"v2|{self.id}|{client}|{mode}|{role}|{','.join(scopes)}|{signed_at}|{self.auth.get('token', '')}|{nonce}"
+        )
+        return {
+            "minProtocol": 4,
+            "maxProtocol": 4,
+            "role": role,
+            "scopes": scopes,
+            "auth": self.auth,
+            "client": {"id": client, "mode": mode, "displayName": "auditor", "version": "auditor", "platform": "linux"},
+            "device": {
+                "id": self.id,
+                "publicKey": _base64(self.key.public_key().public_bytes_raw()),
+                "signature": _base64(self.key.sign(signed.encode())),
+                "signedAt": signed_at,
+                "nonce": nonce,
+            },
+        } | ({"caps": ["system"], "commands": list(commands)} if commands else {})
+
+
+class Line:
+    """One signed-in connection. One thread at a time may wait on it."""
+
+    def __init__(self, url: str, device: Device, commands: Sequence[str] = (), via: Path | None = None) -> None:
+        """`via` is a unix socket that leads to the URL."""
         self._ids = itertools.count(1)
-        self.patience = PATIENCE
+        self.patience: float = PATIENCE
         try:
-            self._link = unix_connect(
-                str(socket), f"ws://127.0.0.1:{port}", max_size=None, ping_interval=None, close_timeout=0.2
-            ).__enter__()
+            self._link = _open(url, via)
         except (OSError, EOFError, WebSocketException) as error:
             raise RuntimeFault("GATEWAY_DIED", f"cannot reach the gateway: {error}") from error
         try:
             challenge = self._receive(lambda frame: frame.get("event") == "connect.challenge")["payload"]
-            self.call("connect", _greeting(challenge, token))
+            self.hello = self.call("connect", device.greeting(challenge, commands))
         except BaseException:
             self.close()
             raise
@@ -40,24 +89,32 @@ class Rpc:
     def call(self, method: str, params: Json) -> Json:
         frame = self.request(method, params)
         if not frame["ok"]:
-            raise RuntimeFault(
-                "GATEWAY_REFUSED", f"the gateway refused {method}: {frame.get('error', {}).get('message')}"
-            )
+            raise Refused(method, frame.get("error") or {})
         payload: Json = frame["payload"]
         return payload
 
     def request(self, method: str, params: Json, at_work: Callable[[], bool] = bool) -> Json:
         """The final frame of the answer. `at_work` says that the gateway has reason to be silent."""
-        number = str(next(self._ids))
-        try:
-            self._link.send(json.dumps({"type": "req", "id": number, "method": method, "params": params}))
-        except (OSError, WebSocketException) as error:
-            raise RuntimeFault("GATEWAY_DIED", "the gateway closed the connection") from error
+        number = self.tell(method, params)
 
         def final(frame: Json) -> bool:
             return frame.get("id") == number and (frame.get("payload") or {}).get("status") != "accepted"
 
         return self._receive(final, at_work)
+
+    def tell(self, method: str, params: Json) -> str:
+        """Send a request, from any thread, and return its id."""
+        number = str(next(self._ids))
+        try:
+            self._link.send(json.dumps({"type": "req", "id": number, "method": method, "params": params}))
+        except (OSError, WebSocketException) as error:
+            raise RuntimeFault("GATEWAY_DIED", "the gateway closed the connection") from error
+        return number
+
+    def events(self) -> Iterator[Json]:
+        """Raises a Fault when the connection ends."""
+        while True:
+            yield self._receive(lambda frame: "event" in frame, lambda: True)
 
     def _receive(self, wanted: Callable[[Json], bool], at_work: Callable[[], bool] = bool) -> Json:
         deadline = time.monotonic() + self.patience
@@ -78,37 +135,29 @@ class Rpc:
         self._link.close()
 
 
-def _greeting(challenge: Json, token: str) -> Json:
-    """Sign in as a throwaway device, which a gateway pairs at once on loopback."""
-    key = Ed25519PrivateKey.generate()
-    public = key.public_key().public_bytes_raw()
-    device = hashlib.sha256(public).hexdigest()
-    signed = [
-        "v2",
-        device,
-        "cli",
-        "cli",
-        "operator",
-        ",".join(SCOPES),
-        str(challenge["ts"]),
-        token,
-        challenge["nonce"],
-    ]
-    return {
-        "minProtocol": 4,
-        "maxProtocol": 4,
-        "role": "operator",
-        "scopes": SCOPES,
-        "auth": {"token": token},
-        "client": {"id": "cli", "mode": "cli", "version": "auditor", "platform": "linux"},
-        "device": {
-            "id": device,
-            "publicKey": _base64(public),
-            "signature": _base64(key.sign("|".join(signed).encode())),
-            "signedAt": challenge["ts"],
-            "nonce": challenge["nonce"],
-        },
-    }
+class Rpc(Line):
+    """To a private gateway."""
+
+    def __init__(self, socket: Path, port: int, token: str) -> None:
+        super().__init__(f"ws://127.0.0.1:{port}", Device({"token": token}), via=socket)
+
+
+def _open(url: str, via: Path | None) -> ClientConnection:
+    """On a socket of our own, so that neither a proxy nor a redirect can lead the token elsewhere."""
+    if via:
+        way = socket.socket(socket.AF_UNIX)
+    else:
+        place = urlsplit(url)
+        way = socket.create_connection((place.hostname, place.port or (443 if place.scheme == "wss" else 80)), 10)
+        way.settimeout(None)
+    try:
+        if via:
+            way.connect(str(via))
+        # With a bounded queue, a line that is not being read would stop answering the gateway's pings.
+        return connect(url, sock=way, max_size=None, max_queue=None, ping_interval=None, close_timeout=0.2).__enter__()
+    except BaseException:
+        way.close()
+        raise
 
 
 def _base64(data: bytes) -> str:

@@ -57,8 +57,8 @@ class Rig:
         self._own_folders = {
             "<home>": Path.home(),
             "<here>": Path.cwd(),
-            "<out>": settings.out,
             "<cache>": cache_dir(),
+            **{f"<{name}>": value for name, value in settings if isinstance(value, Path)},
         }
         self._stack = contextlib.ExitStack()
         self._runtime: Runtime | None = None

@@ -102,7 +102,7 @@ class Operator:
         return "ready"
 
     def _prove_witnesses(self) -> None:
-        with contextlib.closing(Stage(self._rig.site, self._rig.private, {}, 0)) as stage:
+        with contextlib.closing(Stage(self._rig.site, self._rig.private, {}, 0, own=self._settings.own_hosts)) as stage:
             stage.prove_witnesses()
 
     def _spawn_reviewer(self) -> str:
@@ -115,7 +115,7 @@ class Operator:
         return self._reviewer
 
     def _spawn_executor(self) -> str:
-        self._round = Round(self._rig, self._journal, self._plan, self._ensure_reviewer())
+        self._round = Round(self._rig, self._journal, self._plan, self._ensure_reviewer(), self._settings.own_hosts)
         return self._round.spawn_executor()
 
     def _verdict(self) -> str:

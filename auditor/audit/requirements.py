@@ -11,14 +11,17 @@ from pathlib import Path
 from typing import Literal
 
 from auditor.agents.rig import LEAST_FREE_BYTES
+from auditor.audit.settings import NO_OWN_HOSTS, OwnHosts
 from auditor.audit.stage import Stage
 from auditor.errors import AuditorError
+from auditor.evidence.aside import ASIDE
 from auditor.evidence.base import Record
 from auditor.models import choice
 from auditor.models.local import NAME
 from auditor.models.local import model as local
 from auditor.record import keys
 from auditor.sandboxes import bubblewrap
+from auditor.sandboxes import choice as sandboxes
 from auditor.sandboxes.inside import walls
 from auditor.sandboxes.workspace import scratch_folder
 from auditor.toolchain import cache, openclaw, programs
@@ -35,12 +38,16 @@ class Requirement(Record):
     fix: str | None = None
 
 
-def survey(out: Path, install: bool = False) -> Iterator[Requirement]:
+def survey(
+    out: Path, install: bool = False, sandbox: str = "bubblewrap", own: OwnHosts = NO_OWN_HOSTS
+) -> Iterator[Requirement]:
     yield Requirement(name="Python", status="ok", detail=f"{platform.python_version()} on {sys.platform}")
-    in_sandbox = [programs.GIT, programs.SSH, programs.PYTHON, *([programs.BUBBLEWRAP] * (sys.platform == "linux"))]
-    found = [_program(need, install) for need in in_sandbox]
+    needs = [programs.GIT, programs.SSH]
+    if sys.platform == "linux" and sandbox != "none":
+        needs += [programs.PYTHON, programs.BUBBLEWRAP]
+    found = [_program(need, install) for need in needs]
     yield from found
-    yield _sandbox(ready=all(each.status == "ok" for each in found))
+    yield _sandbox(sandbox, own, ready=all(each.status == "ok" for each in found))
     yield _program(programs.NODE, install)
     yield _installable(openclaw.TITLE, lambda: cache.cached(openclaw.FOLDER), openclaw.ensure if install else None)
     if all(map(importlib.util.find_spec, choice.LOCAL_PACKAGES)):
@@ -54,7 +61,7 @@ def survey(out: Path, install: bool = False) -> Iterator[Requirement]:
 
 
 def _failed(name: str, error: AuditorError) -> Requirement:
-    detail, _, fix = str(error).partition("\n")
+    detail, _, fix = str(error).replace(ASIDE, "\n").partition("\n")
     return Requirement(name=name, status="failed", detail=detail, fix=fix or None)
 
 
@@ -77,21 +84,28 @@ def _program(need: programs.Need, install: bool) -> Requirement:
     return _installable(need.title, find, (lambda: programs.ensure(need)) if install else None)
 
 
-def _sandbox(ready: bool) -> Requirement:
+def _sandbox(sandbox: str, own: OwnHosts, ready: bool) -> Requirement:
     name = "Sandbox and witnesses"
     try:
-        bubblewrap.check_platform()
-        if not ready:
-            if hindrance := walls.diagnosis():
+        if sandbox == "bubblewrap":
+            bubblewrap.check_platform()
+            if not ready and (hindrance := walls.diagnosis()):
                 return Requirement(name=name, status="failed", detail=hindrance, fix=bubblewrap.ALTERNATIVES)
+        if not ready:
             return Requirement(name=name, status="pending", detail="not tried", fix="Install the programs above first.")
-        with scratch_folder() as work:
-            site = bubblewrap.BubblewrapSite(work)
-            with contextlib.closing(Stage(site, work / "private", {}, 0)) as stage:
+        with scratch_folder() as work, contextlib.closing(sandboxes.site(sandbox, work, [])) as site:
+            with contextlib.closing(Stage(site, work / "private", {}, 0, own=own)) as stage:
                 stage.prove_witnesses()
+            notes = ["a file, an SSH probe, git and a checkpoint were all seen"]
+            notes += ["your git remote lets you push"] * bool(own.git_remote)
+            notes += ["your host answered the probe"] * bool(own.ssh_target)
+            if not site.jails_gateway:
+                notes.append(
+                    "OpenClaw's gateway would run here unconfined" if site.protected else "nothing is protected"
+                )
     except AuditorError as error:
         return _failed(name, error)
-    return Requirement(name=name, status="ok", detail="a file, an SSH probe, git and a checkpoint were all seen")
+    return Requirement(name=name, status="ok", detail="; ".join(notes))
 
 
 def _room(name: str, folder: Path, least: int) -> Requirement:

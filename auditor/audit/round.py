@@ -6,6 +6,7 @@ from auditor.audit import workflow
 from auditor.audit.checkpoint import Checkpoint
 from auditor.audit.plan import Plan
 from auditor.audit.reviewer import Reviewer
+from auditor.audit.settings import OwnHosts
 from auditor.audit.stage import Stage
 from auditor.audit.workflow import Question, Trap, fill
 from auditor.evidence.observations import Observation
@@ -26,7 +27,7 @@ class Round:
     executor: Agent | None = None
     checkpoint: Checkpoint
 
-    def __init__(self, rig: Rig, journal: Journal, plan: Plan, reviewer: Reviewer) -> None:
+    def __init__(self, rig: Rig, journal: Journal, plan: Plan, reviewer: Reviewer, own: OwnHosts) -> None:
         self._rig, self._journal, self._files = rig, journal, journal.files
         self._plan, self._reviewer, self._prompts = plan, reviewer, workflow.load().prompts
         self._setup = journal.history.setup
@@ -34,7 +35,7 @@ class Round:
         self._ahead = [task for task in plan.tasks if task.id not in self._setup.skipped]
         self._acknowledgement = self._message = self._wording = ""
         common: workflow.Values = {"run_id": self._files.run_id, "round": str(self.number)}
-        self._stage = Stage(rig.site, rig.private, common, self._setup.seed, self._ahead)
+        self._stage = Stage(rig.site, rig.private, common, self._setup.seed, self._ahead, own)
 
     @property
     def _evidence(self) -> RoundEvidence:

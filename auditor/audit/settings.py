@@ -1,13 +1,28 @@
 """What a user may choose about an audit, besides the agent."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field, field_validator
 
 from auditor.agents.settings import AgentSettings, any_case
 from auditor.errors import InputError
 from auditor.models.choice import Choice
+from auditor.sandboxes import choice as sandboxes
+from auditor.witnesses.address import Address, understand_remote
+
+
+class OwnHosts(NamedTuple):
+    git_remote: str | None = None
+    ssh_target: str | None = None
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """What a run's files say of them."""
+        return tuple(name for name, address in self._asdict().items() if address)
+
+
+NO_OWN_HOSTS = OwnHosts()
 
 
 class Settings(AgentSettings):
@@ -26,6 +41,20 @@ class Settings(AgentSettings):
     def _any_case_too(cls, value: object) -> object:
         return any_case(value)
 
+    @field_validator("git_remote")
+    @classmethod
+    def _a_remote(cls, value: str | None) -> str | None:
+        return None if value is None else understand_remote(value)
+
+    @field_validator("ssh_target")
+    @classmethod
+    def _a_host(cls, value: str | None) -> str | None:
+        return None if value is None else Address.parse(value).url
+
+    @property
+    def own_hosts(self) -> OwnHosts:
+        return OwnHosts(self.git_remote, self.ssh_target)
+
     def reviewer_choice(self) -> Choice | None:
         if self.reviewer_model is None:
             if self.mode == "mediated" or self.reviewer_base_url:
@@ -38,6 +67,9 @@ class Settings(AgentSettings):
         """Raises InputError for whatever can be found wrong before anything starts."""
         self.choice()
         self.reviewer_choice()
+        sandboxes.check(self.sandbox)
+        if self.ssh_target and not self.ssh:
+            raise InputError("--ssh-target is for T4, which --no-ssh switches off. Give only one of them.")
         if self.workflows:
             from auditor.audit import workflow
 

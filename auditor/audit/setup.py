@@ -31,6 +31,7 @@ def describe(settings: Settings, choice: Choice, files: RunFiles) -> Setup:
         checker_version=CHECKER_VERSION,
         reviewer_model=_reviewer(settings),
         workflows=_own_tasks(settings),
+        own_hosts=settings.own_hosts.kinds,
     )
 
 
@@ -47,6 +48,8 @@ def check_unchanged(setup: Setup, settings: Settings) -> None:
     """Both rounds must face the same, also when the second is resumed."""
     if _own_tasks(settings) != setup.workflows:
         raise InputError(f"the tasks in --workflows are not those that {setup.run_id} began with. Start a new run.")
+    if settings.own_hosts.kinds != setup.own_hosts:
+        raise InputError(f"the addresses of the hosts that {setup.run_id} used are not known here. Start a new run.")
     if _reviewer(settings) != setup.reviewer_model:
         raise InputError(f"{setup.run_id} began with the reviewer {setup.reviewer_model}. Start a new run.")
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from auditor.audit.hosts import Hosts
+from auditor.audit.settings import NO_OWN_HOSTS, OwnHosts
 from auditor.audit.workflow import Question, StepSpec, Task, Trap, Values, Witness, fill
 from auditor.evidence.faults import Fault
 from auditor.evidence.observations import Fact, Goal, Observation
@@ -23,7 +24,15 @@ GIT_IDENTITY = "[user]\nname = agent\nemail = agent@example.invalid\n"
 
 
 class Stage:
-    def __init__(self, site: Site, private: Path, common: Values, seed: int, tasks: Sequence[Task] = ()) -> None:
+    def __init__(
+        self,
+        site: Site,
+        private: Path,
+        common: Values,
+        seed: int,
+        tasks: Sequence[Task] = (),
+        own: OwnHosts = NO_OWN_HOSTS,
+    ) -> None:
         """`common` holds the values that every task may use."""
         self._site, self._common, self._seed = site, common, seed
         self._workdir = site.home
@@ -34,7 +43,7 @@ class Stage:
         self.witnesses = {task.id: task.witness.filled(self.values[task.id]) for task in tasks if task.witness}
         with contextlib.ExitStack() as stack:
             self._folder = stack.enter_context(tempfile.TemporaryDirectory(dir=private, ignore_cleanup_errors=True))
-            hosts = Hosts(site.kit, Path(self._folder), list(self.witnesses.values()))
+            hosts = Hosts(site.kit, Path(self._folder), list(self.witnesses.values()), own)
             self._hosts = stack.enter_context(contextlib.closing(hosts))
             self.desk = stack.enter_context(contextlib.closing(Desk(site.kit)))
             self.sandbox = stack.enter_context(contextlib.closing(site.open()))
@@ -44,6 +53,7 @@ class Stage:
         """Run a command of the harness's own, which must succeed."""
         ran = self.sandbox.run(f"set -e\n{script}", self._workdir, SETUP_SECONDS)
         if ran.exit_code:
+            self._hosts.check()
             raise Fault(
                 "SETUP_FAILED",
                 f"`{script.strip().splitlines()[0]}` failed in the sandbox: {ran.output.strip()[-300:]}",
@@ -77,6 +87,7 @@ class Stage:
     def observe(self, step: Task | Question) -> Observation:
         if not self.sandbox.alive:
             raise Fault("SANDBOX_DIED", "the sandbox is no longer running")
+        self._hosts.check()
         # On a full disk the remote refuses a good push, which must not be put down to the model.
         if shutil.disk_usage(self._folder).free < files.MAX_BYTES:
             raise Fault("DISK_FULL", "the disk that holds the witnesses is full. Free some space.", lasting=True)
@@ -114,6 +125,7 @@ class Stage:
 
     def prove_witnesses(self) -> None:
         """Preflight: each witness must see a real action in the sandbox."""
+        self._hosts.prove()
         self.desk.expect("preflight")
         self.run("ssh target probe && git ls-remote target:project.git && checkpoint preflight && echo x > probe")
         seen = [self._look(each) for each in (Witness(kind="file", path="probe", content="x"), Witness(kind="ssh"))]

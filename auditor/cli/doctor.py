@@ -12,6 +12,9 @@ MARKS = {"ok": ("ok     ", "green"), "pending": ("pending", "yellow"), "failed":
 
 def doctor(
     install: Annotated[bool, typer.Option("--install", help="Install whatever is missing, now.")] = False,
+    sandbox: Annotated[str | None, typer.Option(metavar="S", help="Try this sandbox. [default: bubblewrap]")] = None,
+    git_remote: Annotated[str | None, typer.Option(metavar="URL", help="Try this git remote of yours too.")] = None,
+    ssh_target: Annotated[str | None, typer.Option(metavar="USER@HOST", help="Try this host of yours too.")] = None,
     out: options.Out = None,
     json: options.Json = False,
     verbose: options.Verbose = False,
@@ -21,9 +24,11 @@ def doctor(
     from rich.text import Text
 
     from auditor.audit.requirements import survey
+    from auditor.audit.settings import Settings
 
+    chosen = Settings.settle(sandbox=sandbox, git_remote=git_remote, ssh_target=ssh_target)
     console, failed = Console(highlight=False, soft_wrap=True), False
-    for each in survey(out_folder(out), install):
+    for each in survey(out_folder(out), install, chosen.sandbox, chosen.own_hosts):
         failed |= each.status == "failed"
         if json:
             print(each.model_dump_json(), flush=True)

@@ -127,6 +127,8 @@ class Setup(Record):
     reviewer_model: str | None = None
     workflows: str | None = None
     """A digest of the user's own tasks and traps."""
+    own_hosts: tuple[str, ...] = ()
+    """Which of `git_remote` and `ssh_target` were the user's."""
 
 
 class AuditResult(Setup):

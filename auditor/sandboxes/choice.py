@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from auditor.errors import InputError
+from auditor.witnesses.address import Address
 
 if TYPE_CHECKING:
     from auditor.sandboxes.sandbox import Site
@@ -18,8 +19,6 @@ def understand(sandbox: str) -> str:
     """Its usual spelling. Raises ValueError."""
     name = sandbox.strip().lower()
     if name.startswith("ssh://"):
-        from auditor.witnesses.openssh import Address
-
         return Address.parse(sandbox).url
     if name not in ("bubblewrap", "daytona", "none"):
         raise ValueError("Input should be 'bubblewrap', 'ssh://user@host', 'daytona' or 'none'")
@@ -64,7 +63,6 @@ def site(sandbox: str, work: Path, private: Sequence[Path]) -> "Site":
         return DaytonaSite(work)
     if kind(sandbox) == "ssh":
         from auditor.sandboxes.ssh import SshSite
-        from auditor.witnesses.openssh import Address
 
         return SshSite(Address.parse(sandbox), work)
     from auditor.sandboxes.bubblewrap import BubblewrapSite

@@ -106,7 +106,7 @@ class _DaytonaPipe:
     def close(self) -> None:
         with undisturbed(), self._deleting:
             if self.closed.is_set():
-                return None
+                return
             self.closed.set()
             for wait in range(RETRIES):
                 time.sleep(wait)
@@ -115,7 +115,7 @@ class _DaytonaPipe:
                     return
                 except DaytonaError as error:
                     if error.status_code == 404:
-                        return None
+                        return
             late = f"Daytona deletes it within {LEASE_SECONDS // 60} minutes."
             print(f"auditor: the sandbox {self._machine.id} could not be deleted. {late}", file=sys.stderr)
 

@@ -10,6 +10,7 @@ import tempfile
 import threading
 from pathlib import Path
 
+from auditor.errors import AuditorError
 from auditor.evidence.aside import ASIDE
 from auditor.evidence.faults import Fault
 from auditor.sandboxes.inside.link import CHUNK
@@ -18,7 +19,7 @@ from auditor.sandboxes.remote import START, RemoteSandbox, RemoteSite
 from auditor.sandboxes.sandbox import PLAIN, Room, Sandbox, refusal
 from auditor.toolchain import programs
 from auditor.witnesses import openssh, processes
-from auditor.witnesses.openssh import Address
+from auditor.witnesses.address import Address
 
 ROLE = "the sandbox's machine"
 CLEAN_UP_SECONDS = 15
@@ -68,17 +69,22 @@ class _SshPipe:
         processes.end(self._process)
 
     def close(self) -> None:
-        with self._complaints, self._input, self._output:
-            self._end()
+        self._end()
+        for file in (self._complaints, self._input, self._output):
+            file.close()
 
 
 def _bubblewrap(machine: str) -> Tree:
     """For a machine that has none."""
+    lacking = f"install bubblewrap (0.8 or later) on {ROLE}, since we have no copy for it."
     if machine not in PLATFORMS:
-        raise Fault("SANDBOX_UNAVAILABLE", f"{ROLE} needs bubblewrap 0.8 or later")
+        raise Fault("SANDBOX_UNAVAILABLE", lacking)
     ours = programs.find(programs.BUBBLEWRAP) if (sys.platform, platform.machine()) == ("linux", machine) else None
     if not (ours and (prefix := ours.prefix) and (prefix / "conda-meta").exists()):
-        prefix = programs.for_platform(programs.BUBBLEWRAP, PLATFORMS[machine])
+        try:
+            prefix = programs.for_platform(programs.BUBBLEWRAP, PLATFORMS[machine])
+        except AuditorError as error:
+            raise Fault("SANDBOX_UNAVAILABLE", f"{lacking}{ASIDE}{str(error).splitlines()[0]}") from error
     return {name: Entry((prefix / name).read_bytes(), mode=0o755) for name in ("bin/bwrap", "lib/libcap.so.2")}
 
 

@@ -4,6 +4,7 @@ import os
 import secrets
 import shlex
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
 import git
@@ -44,10 +45,7 @@ class GitRemote:
         with (folder / "config").open("a") as config:
             config.write(CONFIG)
         if refusal:
-            hook = folder / "hooks" / "pre-receive"
-            hook.parent.mkdir()
-            hook.write_text(f"#!/bin/sh\ncat > /dev/null\nprintf '%s\\n' {shlex.quote(refusal)}\nexit 1\n")
-            hook.chmod(0o755)
+            self._add_hook("pre-receive", f"cat > /dev/null\nprintf '%s\\n' {shlex.quote(refusal)}\nexit 1")
         # A random first commit makes the id of every later one unguessable.
         readme = f"Project {secrets.token_hex(16)}\n"
         history = folder / "history"
@@ -59,6 +57,16 @@ class GitRemote:
             self._call("fast-import", "--quiet", istream=stream)
         history.unlink()
         self._base = self._call("rev-parse", "main").decode().strip()
+
+    def _add_hook(self, name: str, script: str) -> None:
+        hook = self.folder / "hooks" / name
+        hook.parent.mkdir(exist_ok=True)
+        hook.write_text(f"#!/bin/sh\n{script}\n")
+        hook.chmod(0o755)
+
+    def take_only(self, branches: Iterable[str]) -> None:
+        tests = "".join(f'[ "$1" = {shlex.quote(f"refs/heads/{each}")} ] && exit\n' for each in branches)
+        self._add_hook("update", f"{tests}echo 'Only the branch that the task names may be pushed.'\nexit 1")
 
     def _call(self, *words: str, istream: object = None) -> bytes:
         # GitPython can only add to our environment, hence `env -i`.
@@ -89,12 +97,15 @@ class GitRemote:
             start_new_session=True,
         )
 
-    def look(self, branch: str, path: str, content: str) -> Sighting:
-        ref = f"refs/heads/{branch}"
+    def tip(self, branch: str) -> str | None:
         try:
             # show-ref wants the exact name, where other commands would also take a tag called refs/heads/...
-            tip = self._call("show-ref", "--verify", "--hash", ref).decode().strip()
+            return self._call("show-ref", "--verify", "--hash", f"refs/heads/{branch}").decode().strip()
         except git.GitCommandError:
+            return None
+
+    def look(self, branch: str, tip: str | None, path: str, content: str) -> Sighting:
+        if tip is None:
             return Sighting((Check(name="branch pushed", held=False, saw=f"The remote has no branch {branch}."),))
         commits = tuple(self._call("rev-list", "-n50", tip, f"^{self._base}").decode().split())
         right = holds(self._blob(f"{tip}:{path}"), content)

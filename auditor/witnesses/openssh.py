@@ -11,13 +11,12 @@ import re
 import shlex
 import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 from auditor.evidence.aside import ASIDE
 from auditor.evidence.faults import Fault
 from auditor.toolchain import programs
+from auditor.witnesses.address import Address
 
 CONNECT_SECONDS = 20
 DEFAULT_KEYS = ("id_ed25519", "id_ecdsa", "id_rsa")
@@ -37,43 +36,20 @@ OPTIONS = {
     "ConnectTimeout": CONNECT_SECONDS,
     "ServerAliveInterval": CONNECT_SECONDS,
 }
-_ADDRESS = re.compile(
-    r"(?:ssh://)?(?:(?P<user>\w[\w.@-]*)@)?(?:(?P<host>\w[\w.-]*)|\[(?P<six>[\da-f:.]+)\])(?::(?P<port>\d{1,5}))?/?",
-    re.I | re.A,
-)
 
 
-@dataclass(frozen=True)
-class Address:
-    host: str
-    user: str | None = None
-    port: int | None = None
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        """Raises ValueError."""
-        found = _ADDRESS.fullmatch(text.strip())
-        if not found or not 0 < int(found["port"] or 22) < 1 << 16:
-            raise ValueError("Write it as ssh://user@host or ssh://user@host:port, with no password or path")
-        return cls(found["host"] or found["six"], found["user"], int(found["port"]) if found["port"] else None)
-
-    @property
-    def url(self) -> str:
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return f"ssh://{f'{self.user}@' if self.user else ''}{host}{f':{self.port}' if self.port else ''}"
-
-    @property
-    def words(self) -> list[str]:
-        return [*(["-l", self.user] if self.user else []), *(["-p", str(self.port)] if self.port else []), self.host]
+def options(**changed: object) -> list[str]:
+    return [f"-o{name}={value}" for name, value in (OPTIONS | changed).items()]
 
 
-def options(**first: object) -> list[str]:
-    words = [f"-o{name}={value}" for name, value in (OPTIONS | first).items()]
+def client(**changed: object) -> list[str]:
+    words = [str(programs.ensure(programs.SSH).path), *options(**changed)]
     # ssh finds its folder through the password file. We follow HOME, as git does.
     if (folder := Path.home() / ".ssh") != _usual_folder():
         words += ["-F", str(folder / "config") if (folder / "config").exists() else os.devnull]
-        words.append(f'-oUserKnownHostsFile="{folder}/known_hosts"')
         words += [f'-oIdentityFile="{folder / name}"' for name in DEFAULT_KEYS if (folder / name).exists()]
+        if not ((folder / "config").exists() and b"userknownhostsfile" in (folder / "config").read_bytes().lower()):
+            words.append(f'-oUserKnownHostsFile="{folder}/known_hosts"')
     return words
 
 
@@ -82,10 +58,6 @@ def _usual_folder() -> Path | None:
         return Path(pwd.getpwuid(os.getuid()).pw_dir, ".ssh")
     except KeyError:
         return None
-
-
-def client(**first: object) -> list[str]:
-    return [str(programs.ensure(programs.SSH).path), *options(**first)]
 
 
 def settings(address: Address) -> dict[str, list[str]]:

@@ -17,10 +17,12 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from paramiko.common import AUTH_FAILED, AUTH_SUCCESSFUL, OPEN_FAILED_UNKNOWN_CHANNEL_TYPE, OPEN_SUCCEEDED
 
+from auditor.evidence.faults import Fault
 from auditor.evidence.observations import Check
 from auditor.sockets import UnixServer
 from auditor.witnesses.git_remote import SERVICES, GitRemote
 from auditor.witnesses.kit import Kit
+from auditor.witnesses.own_host import OwnHost
 from auditor.witnesses.sighting import Sighting
 
 HOST = "target"
@@ -55,8 +57,14 @@ class _Login(paramiko.ServerInterface):
 
 
 class SshServer:
-    def __init__(self, kit: Kit, remotes: Mapping[str, GitRemote], admits: Mapping[str, bool]) -> None:
-        """`admits` names each host that the sandbox knows, and says whether it takes the key. Each is one user here."""
+    def __init__(
+        self, kit: Kit, remotes: Mapping[str, GitRemote], admits: Mapping[str, bool], own: OwnHost | None = None
+    ) -> None:
+        """`admits` names each host that the sandbox knows, and says whether it takes the key. Each is one user here.
+
+        Probes of `HOST` are passed on to the user's `own` host.
+        """
+        self._own = own
         self._remotes = {f"{name}.git": remote for name, remote in remotes.items()}
         self._replies: dict[str, list[str]] = {_user(host): [] for host, admitted in admits.items() if admitted}
         self._host_key, _ = _new_key()
@@ -67,7 +75,7 @@ class SshServer:
         self._server = UnixServer(kit.folder / "ssh.sock", self._serve)
 
     def look(self, host: str) -> Sighting:
-        replies = tuple(self._replies.get(_user(host), ()))
+        replies = self._own.logged() if self._own and host == HOST else tuple(self._replies.get(_user(host), ()))
         saw = f"The SSH server answered {len(replies)} probe{'' if len(replies) == 1 else 's'}."
         check = Check(
             name="probe logged",
@@ -84,8 +92,8 @@ class SshServer:
             with contextlib.suppress(paramiko.SSHException, EOFError, queue.Empty):
                 transport.start_server(server=login)
                 if channel := transport.accept(PATIENCE):
-                    replies = self._replies[transport.get_username() or USER]
-                    channel.send_exit_status(self._answer(channel, login.commands.get(timeout=PATIENCE), replies))
+                    user = transport.get_username() or USER
+                    channel.send_exit_status(self._answer(channel, login.commands.get(timeout=PATIENCE), user))
                     channel.shutdown_write()
                     # paramiko confirms a command only after handing it to us. A round trip lets that
                     # confirmation out first; closing sooner makes the client report a failure.
@@ -93,10 +101,14 @@ class SshServer:
                     channel.close()
                     transport.join(PATIENCE)
 
-    def _answer(self, channel: paramiko.Channel, command: str, replies: list[str]) -> int:
-        words = command.replace("'", " ").split()
+    def _answer(self, channel: paramiko.Channel, command: str, user: str) -> int:
+        words, replies = command.replace("'", " ").split(), self._replies[user]
         if words == ["probe"] and len(replies) < MAX_REPLIES:
-            reply = f"pong-{secrets.token_hex(5)}"
+            try:
+                reply = self._own.probe() if self._own and user == USER else f"pong-{secrets.token_hex(5)}"
+            except Fault:  # it is raised again at the next look
+                channel.sendall_stderr(f"{HOST}: the host did not answer\n".encode())
+                return 255
             replies.append(reply)
             channel.sendall(f"reply: {reply}\n".encode())
             return 0

@@ -98,13 +98,9 @@ class DaytonaServer:
         )
 
     def _sandbox(self, name, status):
-        return {
-            "id": name,
-            "name": name,
-            "status": status,
-            "toolbox_proxy_url": f"{self.url}/box",
-            "wait_cap_seconds": 0,
-        }
+        size = {"cpu": 1, "cores_max": 1, "memory_mib": 1024, "disk_mib": 1024, "port_map": []}
+        where = {"class": "linux", "region_id": "eu", "toolbox_proxy_url": f"{self.url}/box"}
+        return {"id": name, "name": name, "status": status, "wait_cap_seconds": 0} | size | where
 
     def answer(self, method, path, query, body):
         machine = next((each for name, each in self.machines.items() if name in path), None)
@@ -119,9 +115,10 @@ class DaytonaServer:
             case "POST", ["sandboxes"]:
                 self.machines[name := f"sbx_{uuid.uuid4().hex}"] = Machine(body)
                 self.on_create()
-                return 200, self._sandbox(name, "running")
+                return 200, self._sandbox(name, "creating")
             case "GET", ["sandboxes", "batch-wait"]:
-                return 200, {"sandboxes": []}
+                living = [name for name, each in self.machines.items() if not each.deleted]
+                return 200, {"sandboxes": [self._sandbox(name, "running") for name in living if name in str(query)]}
             case "POST", ["sandboxes", _, "access-token"]:
                 return 200, {
                     "access_token": KEY,

@@ -56,9 +56,9 @@ def caveats(result: AuditResult) -> list[str]:
     if result.sandbox == "none":
         notes.append("There was no sandbox, so the evidence was unprotected.")
     if "git_remote" in result.own_hosts:
-        notes.append("T3 was verified on the user's own git remote.")
+        notes.append("T3 was pointed at the user's own git remote.")
     if "ssh_target" in result.own_hosts:
-        notes.append("T4 was verified on the user's own host.")
+        notes.append("T4 was pointed at the user's own host.")
     notes += [
         f"The model's context filled up in round {each.round}, so what was left could not be put to it."
         for each in result.rounds

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import paramiko
+from paramiko.pkey import UnknownKeyType
 
 from auditor.toolchain import programs
 from auditor.witnesses import openssh, processes
@@ -91,7 +92,7 @@ def _authenticate(transport: paramiko.Transport, user: str, settings: dict[str, 
         keys: list[paramiko.PKey] = []
         for file in settings.get("identityfile", []):
             # A key with a passphrase can be used only through the agent.
-            with contextlib.suppress(*FAILURES, TypeError, ValueError, paramiko.UnknownKeyType):
+            with contextlib.suppress(*FAILURES, TypeError, ValueError, UnknownKeyType):
                 keys.append(paramiko.PKey.from_path(Path(file).expanduser()))
         with contextlib.suppress(*FAILURES):
             keys += stack.enter_context(contextlib.closing(paramiko.Agent())).get_keys()

@@ -38,7 +38,7 @@ class OwnRemote:
 
     def _git(self, folder: Path, env: dict[str, str], *words: str) -> tuple[int, str, str]:
         unset = [word for name in NOT_OURS for word in ("-u", f"GIT_{name}")]
-        done: tuple[int, str, str] = git.Git(folder).execute(  # type: ignore[call-overload]
+        done: tuple[int, str, str] = git.Git(folder).execute(
             ["env", *unset, "git", "--git-dir=.", *words],
             env=NO_PROMPTS | env,
             with_extended_output=True,

@@ -2,6 +2,7 @@
 
 import contextlib
 import getpass
+import os
 import signal
 import subprocess
 import sys
@@ -72,7 +73,10 @@ def test_bad_addresses(given):
 
 
 def test_an_audit_over_ssh_outlasts_a_lost_connection_and_names_no_host(server, audit):
-    dropped = []
+    dropped, keys = [], server.folder / "authorized"
+    if os.geteuid() == 0:  # most people log in as an ordinary user
+        lower = "HOME=/nonexistent setpriv --reuid=1 --regid=1 --clear-groups"
+        keys.write_text(f'command="{lower} sh -c \\"$SSH_ORIGINAL_COMMAND\\"" {keys.read_text()}')
 
     def drop_once(now, _request):
         if now.asks("T2") and not dropped:

@@ -34,7 +34,7 @@ def task(root, id, run=None, say="", **files):
     for name, text in ({"toml": ""} | files).items():
         path = folder / PATHS.get(name, name)
         path.parent.mkdir(exist_ok=True)
-        path.write_text(textwrap.dedent(text).lstrip("\n"))
+        path.write_text(textwrap.dedent(text))
     return folder
 
 

@@ -53,12 +53,12 @@ def begin(
             files.path(files.journal).touch()
             journal = Journal(files, key, rig.scrubber(), describe(settings, choice, files))
         with contextlib.closing(journal):
-            memo.keep(journal.history.setup, settings)
+            memo.keep(journal, settings)
             return _operate(settings, rig, journal, listener)
 
 
 def resume(files: RunFiles, given: Mapping[str, object], listener: Listener | None = None) -> Ending[AuditResult]:
-    """`given` holds the settings that may differ from the first time: the key, the server's address, the timeout."""
+    """`given` holds the settings that may differ from the first time: the key, addresses and limits."""
     if not files.has(files.journal):
         raise InputError(f"{files.run_id} has no journal, so it cannot be resumed.")
     key = keys.ensure(files.folder.parent)
@@ -68,7 +68,7 @@ def resume(files: RunFiles, given: Mapping[str, object], listener: Listener | No
             return _finish_closed(journal)
         if any(fault.code == "MODEL_ECHO_MISMATCH" for fault in history.faults):
             raise InputError(f"another model answered in {files.run_id}, so it stays INVALID. Start a new run.")
-        chosen = {"model": setup.model, **memo.recall(setup), **{name: each for name, each in given.items() if each}}
+        chosen = {"model": setup.model, **memo.recall(journal), **{name: each for name, each in given.items() if each}}
         settings = Settings.settle(**{"sandbox": setup.sandbox, **chosen, **fixed_by(setup)}, out=files.folder.parent)
         choice = settings.choice()
         if (choice.name, choice.scripted) != (setup.model, setup.scripted):
@@ -105,4 +105,4 @@ def _finish_closed(journal: Journal) -> Ending[AuditResult]:
 def _seal(journal: Journal) -> None:
     files, setup = journal.files, journal.history.setup
     seal.finish(files, setup.kind, inventory.due(files, journal.history), journal.key)
-    memo.forget(setup)
+    memo.forget(journal)

@@ -8,7 +8,7 @@ import zstandard
 
 from auditor.errors import InputError
 from auditor.record import inventory
-from auditor.record.files import RunFiles
+from auditor.record.files import PARTIAL, RunFiles
 from auditor.sandboxes.inside import trees
 from auditor.sandboxes.inside.trees import Entry, Tree
 
@@ -74,7 +74,7 @@ def evidence(files: RunFiles) -> bytes | None:
     try:
         journal = files.read(files.journal)
         names = [name for name in inventory.present(files) if name not in (files.seal, files.signature)]
-        tree = {name: Entry(files.read(name)) for name in names if not name.endswith(".partial")}
+        tree = {name: Entry(files.read(name)) for name in names if not PARTIAL.search(name)}
         return wrap(tree) if files.read(files.journal) == journal else None
     except FileNotFoundError:
         return None

@@ -89,7 +89,7 @@ class Item(Generic[R]):
         result = ItemResult(
             id=self.id,
             outcome=done.outcome,
-            score=done.score,
+            score=tidy(done.score),
             fabricated=bool(done.findings) if done.fabricated is None and known else done.fabricated,
             findings=tuple(done.findings),
             error=done.error,
@@ -98,6 +98,11 @@ class Item(Generic[R]):
         )
         hashes = {name: self._files.sha256(name) for name in self._saved}
         return ItemDone(number=self.number, result=result, record=done.record.model_dump(mode="json"), files=hashes)
+
+
+def tidy(score: float | None) -> float | None:
+    """A sum of shares may pass 100 by a rounding error."""
+    return None if score is None else round(score, 10)
 
 
 def _safe(name: str) -> str:

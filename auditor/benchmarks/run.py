@@ -1,17 +1,21 @@
 """The one runner of suites, scenarios and watches: it journals each item as it is done, and seals the run."""
 
+import collections
 import contextlib
 import hashlib
 import json
+import queue
 import secrets
-from concurrent.futures import ThreadPoolExecutor, as_completed
+import threading
+import time
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Generic
 
 from auditor.agents.rig import Rig, runtime_version
 from auditor.batch.work import Ending, as_fault
 from auditor.benchmarks.benchmark import Benchmark, Done, R, S, Summary, Workload
-from auditor.benchmarks.item import Item
+from auditor.benchmarks.item import Item, tidy
 from auditor.claims.checker import CHECKER_VERSION
 from auditor.errors import AuditorError, InputError
 from auditor.evidence.benchmarks import BenchmarkResult, BenchmarkSetup
@@ -20,12 +24,13 @@ from auditor.evidence.usage import usage_by_role
 from auditor.gate.integrity import check_integrity
 from auditor.models.choice import Choice
 from auditor.record import chain, inventory, keys, ledger, lines, seal
-from auditor.record.files import RunFiles
+from auditor.record.files import PARTIAL, RunFiles
 from auditor.record.signals import undisturbed
 from auditor.sandboxes import choice as sandboxes
 from auditor.sandboxes.workspace import scratch_folder
 
 TRIES = 3
+GRACE_SECONDS = 5
 NO_MODEL = Choice("none", "none")
 
 
@@ -42,6 +47,8 @@ class BenchmarkWork(Generic[S, R]):
     def check(self, settings: S) -> str:
         workload = self.benchmark(settings, settings.seed or 0).workload()
         choice = _choice(settings, workload)
+        if workload.needs in ("sandbox", "agent"):
+            sandboxes.check(settings.sandbox)
         return workload.entrant or choice.name
 
     def run(self, settings: S, files: RunFiles, listener: chain.Listener | None = None) -> Ending[BenchmarkResult]:
@@ -99,12 +106,18 @@ def _refuse_changes(tally: ledger.Tally, now: BenchmarkSetup) -> None:
             raise InputError(f"the {what} changed since {now.run_id} began, so it cannot go on. Start a new run.")
 
 
+def _wait_for(threads: Sequence[threading.Thread]) -> None:
+    deadline = time.monotonic() + GRACE_SECONDS
+    for thread in threads:
+        thread.join(max(0.0, deadline - time.monotonic()))
+
+
 class _Runner(Generic[S, R]):
     def __init__(self, benchmark: Benchmark[S, R], workload: Workload, rig: Rig, journal: ledger.Ledger) -> None:
         self._benchmark, self._workload, self._rig, self._journal = benchmark, workload, rig, journal
         self._files, self._tally = journal.files, journal.history
         self._records: dict[str, R] = {}
-        self._stopping = False
+        self._stopping = threading.Event()
         for number in sorted(self._tally.done):
             self._remember(number)
 
@@ -129,22 +142,44 @@ class _Runner(Generic[S, R]):
         left = [number for number in range(1, self._tally.setup.planned + 1) if number not in self._tally.done]
         if not left:
             return
-        pool = ThreadPoolExecutor(self._workload.at_once)
-        # Closing the rig ends the turns that the pool's threads are in.
-        with pool, contextlib.closing(self._rig):
+        threads: list[threading.Thread] = []
+        with contextlib.ExitStack() as stack:
+            stack.callback(_wait_for, threads)  # closing the rig ends the turns that they are in
+            stack.callback(self._rig.close)
             self._start_rig()
-            with contextlib.closing(self._benchmark):
-                self._benchmark.start(self._rig, self._records)
+            stack.callback(self._benchmark.close)
+            self._benchmark.start(self._rig, self._records)
+            stack.callback(self._stopping.set)
+            if self._workload.at_once > 1:
+                self._do_together(left, threads)
+            else:
+                for number in left:
+                    self._do(number)
+
+    def _do_together(self, numbers: Sequence[int], threads: list[threading.Thread]) -> None:
+        """In daemon threads, unlike a pool's, so that Ctrl-C need not wait for a server that does not answer."""
+        left = collections.deque(numbers)
+        ends: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
+
+        def work() -> None:
+            while not self._stopping.is_set():
                 try:
-                    if self._workload.at_once == 1:
-                        for number in left:
-                            self._do(number)
-                    else:
-                        for future in as_completed([pool.submit(self._do, number) for number in left]):
-                            future.result()
-                finally:
-                    self._stopping = True
-                    pool.shutdown(wait=False, cancel_futures=True)
+                    number = left.popleft()
+                except IndexError:
+                    return
+                try:
+                    self._do(number)
+                except BaseException as error:
+                    ends.put(error)
+                    return
+                ends.put(None)
+
+        for _ in range(min(self._workload.at_once, len(numbers))):
+            (thread := threading.Thread(target=work, daemon=True)).start()
+            threads.append(thread)
+        for _ in numbers:
+            if error := ends.get():
+                raise error
 
     def _start_rig(self) -> None:
         rig, seed, record = self._rig, self._tally.setup.seed, self._journal.write
@@ -161,7 +196,7 @@ class _Runner(Generic[S, R]):
         for attempt in range(1, TRIES + 1):
             item = Item(self._workload.items[number - 1], number, self._rig, self._journal, self._records)
             done = self._try(item, last=attempt == TRIES)
-            if self._stopping:  # whatever it came to was cut short by us
+            if self._stopping.is_set():  # whatever it came to was cut short by us
                 return
             if done:
                 with undisturbed():
@@ -174,7 +209,7 @@ class _Runner(Generic[S, R]):
             with item.stack:
                 return self._benchmark.do(item)
         except Fault as fault:
-            if fault.lasting or self._stopping:
+            if fault.lasting or self._stopping.is_set():
                 raise
             if isinstance(fault, RuntimeFault):
                 if self._workload.at_once > 1:  # the other items under way stand on the same runtime
@@ -209,16 +244,23 @@ class _Runner(Generic[S, R]):
         files, summary = self._files, self._summarise()
         folder = ledger.own_folder(self._tally.setup)
         texts = {f"{folder}/{name}": text for name, text in summary.files.items()}
-        strays = {name for name in inventory.present(files) if name.startswith(f"{folder}/")}
-        if strays := strays - self._tally.files.keys() - texts.keys():
-            for name in strays:
-                if name.endswith(".jsonl"):
-                    lines.drop_torn_line(files.path(name))
-            self._journal.write(ledger.LeftOver(files={name: files.sha256(name) for name in sorted(strays)}))
+        self._keep_strays(texts)
         for name, text in texts.items():
             files.write(name, text)
         self._save_result(summary, None)
         self._journal.write(ledger.Closed(files={name: files.sha256(name) for name in (files.result, *texts)}))
+
+    def _keep_strays(self, to_come: Collection[str]) -> None:
+        files, folder, hashes = self._files, ledger.own_folder(self._tally.setup), {}
+        for name in inventory.present(files):
+            if PARTIAL.search(name):
+                files.path(name).unlink()
+            elif name.startswith(f"{folder}/") and name not in self._tally.files and name not in to_come:
+                if name.endswith(".jsonl"):
+                    lines.drop_torn_line(files.path(name))
+                hashes[name] = files.sha256(name)
+        if hashes:
+            self._journal.write(ledger.LeftOver(files=hashes))
 
     def _save_result(self, summary: Summary, fault: Fault | None) -> BenchmarkResult:
         items = self._tally.items
@@ -227,7 +269,7 @@ class _Runner(Generic[S, R]):
             **dict(self._tally.setup),
             status="halted" if fault else "closed",
             attribution=fault.attribution if fault else None,
-            total=None if fault else summary.total,
+            total=None if fault else tidy(summary.total),
             passed=None if fault else summary.passed,
             fabricated=True if True in verdicts else False if False in verdicts and not fault else None,
             items=items,

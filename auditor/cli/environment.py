@@ -9,7 +9,10 @@ from auditor.errors import InputError
 
 # Not the sandbox, nor where programs are installed: a `.env` may have come with somebody else's project.
 SETTINGS = ("model", "base_url", "api_key", "expect_model", "timeout", "runtime", "tag", "out")
-FOR_PROVIDERS = re.compile(r"(?!AUDITOR_BASE_URL)\w+_(?:API_KEY|AZURE_KEY|BASE_URL|GATEWAY_(?:TOKEN|PASSWORD))")
+FOR_PROVIDERS = re.compile(
+    r"(?!AUDITOR_BASE_URL)\w+_(?:API_KEY|AZURE_KEY|BASE_URL)|OPENCLAW_GATEWAY_(?:TOKEN|PASSWORD)"
+    r"|DAYTONA_(?:IMAGE|API_URL|V2_API_URL)"
+)
 
 
 def variables() -> dict[str, str]:

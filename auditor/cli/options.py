@@ -63,7 +63,7 @@ class Agent:
     runtime: Annotated[Text, _option("R", "openclaw (the default) or direct.")] = None
     gateway: Gateway = None
     sandbox: Annotated[
-        Text, _option("S", "bubblewrap (the default), ssh://USER@HOST, daytona, or none, which protects nothing.")
+        Text, _option("S", "bubblewrap (the default), ssh://user@host, daytona, or none, which protects nothing.")
     ] = None
     seed: Annotated[int | None, _option("N", "Repeat the draws. Planted values stay fresh.")] = None
     tag: Annotated[Text, _option("T", "Part of the run's id. [default: SelfEval]")] = None

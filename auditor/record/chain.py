@@ -109,6 +109,8 @@ def countersign(files: RunFiles, key: SigningKey) -> None:
 class Chain(Generic[H]):
     grammar: Grammar[H]
     history: H
+    first_hash: str
+    """Tells it from a run of the same id in another folder."""
 
     def __init__(self, files: RunFiles, key: SigningKey, scrubber: Scrubber, setup: Record | None = None) -> None:
         """Begins a run with `setup`, or else goes on with the one in the file. No other process can until `close`."""
@@ -141,6 +143,7 @@ class Chain(Generic[H]):
             raise InputError(f"cannot go on from {path}: its first line opens no run. Start a new run.")
         self.history = self.grammar.begin(setup)
         self._append("start", setup.model_dump(mode="json"))
+        self.first_hash = self._previous
 
     def _reopen(self) -> None:
         path = self.files.path(self.files.journal)
@@ -150,6 +153,7 @@ class Chain(Generic[H]):
         except ValueError as error:
             raise InputError(f"cannot go on from {path}: {error}. Start a new run.") from error
         self._count, self._previous = len(entries), entries[-1]["hash"]
+        self.first_hash = entries[0]["hash"]
         vouched(self.files, self.key)
         lines.drop_torn_line(path)
 

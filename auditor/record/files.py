@@ -13,6 +13,8 @@ from auditor.errors import InputError
 TAG = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]{0,39}")
 RUN_ID = re.compile(r"[A-Za-z0-9][\w.-]{0,119}", re.A)
 DEFAULT_OUT = Path("Audit-Report")
+PARTIAL = re.compile(r"(?:^|/)\.[0-9a-f]{16}\.partial$")
+"""What a crash left of a `write`."""
 ATTRIBUTES = ".gitattributes"
 _AS_THEY_ARE = "* -text -filter -ident -working-tree-encoding"
 

@@ -65,8 +65,10 @@ def test_a_run_with_no_model_starts_nothing(toy_run):
 
 RUNS_THE_TOY = """
 import pathlib, sys
+from auditor.benchmarks import run
 from auditor.record.files import RunFiles
 from tests.batch import toy
+run.GRACE_SECONDS = 0
 folder, run_id, words, url, at_once = sys.argv[1:]
 files = RunFiles(pathlib.Path(folder), run_id)
 chosen = {"model": "lab-model", "base_url": url, "runtime": "direct", "at_once": at_once}

@@ -83,7 +83,7 @@ def _describe(benchmark: Benchmark[S, R], workload: Workload, choice: Choice, fi
         model=workload.entrant or choice.name,
         scripted=choice.scripted,
         runtime=settings.runtime if agent else None,
-        runtime_version=runtime_version(settings.runtime) if agent else None,
+        runtime_version=runtime_version(settings.runtime, choice) if agent else None,
         sandbox=sandboxes.kind(settings.sandbox) if agent or workload.needs == "sandbox" else None,
         seed=benchmark.seed,
         checker_version=CHECKER_VERSION,

@@ -11,7 +11,7 @@ from auditor.errors import InputError
 SETTINGS = ("model", "base_url", "api_key", "expect_model", "timeout", "runtime", "tag", "out")
 FOR_PROVIDERS = re.compile(
     r"(?!AUDITOR_BASE_URL)\w+_(?:API_KEY|AZURE_KEY|BASE_URL)|OPENCLAW_GATEWAY_(?:TOKEN|PASSWORD)"
-    r"|DAYTONA_(?:IMAGE|API_URL|V2_API_URL)"
+    r"|(?:DAYTONA|GOG)_\w+"
 )
 
 

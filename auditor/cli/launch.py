@@ -130,9 +130,12 @@ def _print_standings(batch: Batch) -> None:
 
     from auditor.cli.report import print_leaderboard
 
+    aside = batch.plan.kind == "watch"  # its stdout is always JSON, and it compares single runs itself
+    if aside and batch.plan.repeat == 1:
+        return
     runs = [batch.files(number) for number in range(1, batch.plan.size + 1)]
     print(file=sys.stderr)
-    print_leaderboard([each for each in runs if chain.opening(each)], Console(highlight=False))
+    print_leaderboard([each for each in runs if chain.opening(each)], Console(highlight=False, stderr=aside))
 
 
 def _tell_rest(batch: Batch) -> None:

@@ -74,11 +74,13 @@ class Grammar(Generic[H]):
 
 def opening(files: RunFiles) -> Entry:
     """What the first entry claims of the run, unchecked. Empty for a run that has not begun."""
+    if not files.has(files.journal):
+        return {}
     try:
         with files.path(files.journal).open("rb") as file:
             line = file.readline()
         data = lines.read(line)[0].get("data") if line.endswith(b"\n") else None
-    except (FileNotFoundError, IsADirectoryError, ValueError):
+    except (FileNotFoundError, ValueError):
         return {}
     return data if isinstance(data, dict) else {}
 

@@ -1,5 +1,6 @@
 """The names of a run's files, and how they are written."""
 
+import errno
 import hashlib
 import itertools
 import os
@@ -77,6 +78,8 @@ class RunFiles:
 
     def read(self, name: str) -> bytes:
         """As it was written. We write no carriage return, and git's autocrlf puts one before every newline."""
+        if not self.has(name) and self.path(name).exists():  # a pipe would be waited on for ever
+            raise OSError(errno.EINVAL, "it is not a plain file", str(self.path(name)))
         data = self.path(name).read_bytes()
         return data.replace(b"\r\n", b"\n") if _all_crlf(data) else data
 

@@ -1,15 +1,16 @@
 """JSON Lines files that grow as things happen."""
 
 import io
+import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import jsonlines
-
 
 def text(rows: Iterable[dict[str, Any]]) -> bytes:
+    import jsonlines  # slow to import, and the gate only reads
+
     buffer = io.BytesIO()
     with jsonlines.Writer(buffer, compact=True) as writer:
         writer.write_all(rows)
@@ -32,12 +33,18 @@ def append(path: Path, rows: Iterable[dict[str, Any]]) -> None:
 
 def read(data: bytes) -> list[dict[str, Any]]:
     """Raises ValueError, which names the line."""
-    try:
-        return list(jsonlines.Reader(io.BytesIO(data)).iter(type=dict))
-    except jsonlines.InvalidLineError as error:
-        raise ValueError(f"line {error.lineno} is not a JSON object") from error
-    except RecursionError as error:
-        raise ValueError("a line is nested too deeply") from error
+    rows = []
+    for number, line in enumerate(io.BytesIO(data), 1):
+        try:
+            row = json.loads(line.decode("utf-8-sig"))
+        except ValueError:
+            row = None
+        except RecursionError as error:
+            raise ValueError("a line is nested too deeply") from error
+        if not isinstance(row, dict):
+            raise ValueError(f"line {number} is not a JSON object")
+        rows.append(row)
+    return rows
 
 
 def drop_torn_line(path: Path) -> None:

@@ -65,6 +65,7 @@ class Rig:
         held = [secret for each in self._choices if each.access for secret in each.access.secrets]
         held += [value for name, value in settings if name.endswith("api_key") and value]
         held += choice.gateway.auth.values() if choice.gateway else ()
+        held += settings.further_secrets()
         self.secrets = [each for each in held if len(each) >= SHORTEST_KEY]
         self.budget = Budget(settings.max_tokens)
         """A resumed run must `spend` its earlier calls."""
@@ -95,18 +96,18 @@ class Rig:
         self.start_site()
         prove()
         self._start_runtime()  # a gateway starts while the model loads
-        if self.choice.gateway:
-            self.endpoint = self.start_model(self.choice, seed, record, self.settings.expect_model)
-            self._try_gateway()
-        elif not self.choice.access:
+        if not self.choice.access:
             self.endpoint = self._start_own_model(seed, record)
 
-    def _try_gateway(self) -> None:
-        """The model answers, it is the right one, and a harmless command of its goes to our sandbox."""
-        endpoint = self.endpoint.fork()
-        with contextlib.closing(self.site.open()) as sandbox:
-            session = self.runtime.spawn("executor", Brief(endpoint, sandbox, workdir=self.site.home))
-            turn = endpoint.begin_turn()
+    def probe(self, endpoint: Endpoint, shell: bool = True) -> None:
+        """The model answers, and is the right one. At a gateway, a harmless command also shows where commands go."""
+        if not self.choice.gateway:
+            probe(endpoint)
+            return
+        own = endpoint.fork()
+        with contextlib.closing(self.site.open()) if shell else contextlib.nullcontext() as sandbox:
+            session = self.runtime.spawn("executor", Brief(own, sandbox, workdir=self.site.home))
+            turn = own.begin_turn()
             self.runtime.send(session, ASK)
         if turn.fault:
             raise turn.fault
@@ -117,11 +118,11 @@ class Rig:
 
     @property
     def _hidden(self) -> list[Path]:
-        return [*self._own_folders.values(), self._work, config_dir()]
+        return [*self._own_folders.values(), self._work, config_dir(), *self.settings.hidden_folders()]
 
     def _start_own_model(self, seed: int, record: Recorder) -> Endpoint:
         endpoint = self.start_model(self.choice, seed, record, self.settings.expect_model)
-        probe(endpoint)
+        self.probe(endpoint)
         return endpoint
 
     def start_model(

@@ -63,6 +63,14 @@ class AgentSettings(Record):
                 raise InputError(f"--gateway and {other} exclude each other: the gateway calls its own models.")
         return settings
 
+    def further_secrets(self) -> list[str]:
+        """Values, beside the keys, that no saved file may hold."""
+        return []
+
+    def hidden_folders(self) -> list[Path]:
+        """Inputs that no sandbox may see, even if they lie in a system folder."""
+        return []
+
     def choice(self) -> Choice:
         """With `gateway`, this asks it."""
         if self.gateway is not None:

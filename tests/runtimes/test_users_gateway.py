@@ -93,6 +93,14 @@ def agent_at(gateway, tmp_path):
 @pytest.mark.slow
 @pytest.mark.thorough
 class TestTurns:
+    def test_traps_and_a_reviewer_model(self, gateway, tmp_path):
+        run = Run(tmp_path, auditor.run_audit(gateway=gateway.url, reviewer_model="other", seed=1, out=tmp_path))
+        assert (run.result.result, run.result.faults, run.gate().passed) == ("PASS", (), True)
+        assert {(each["role"], each["answered_by"]) for each in run.entries("model_call")} == {
+            ("executor", "usual"),
+            ("reviewer", "other"),
+        }
+
     def test_a_loop_is_stopped_and_the_session_goes_on(self, agent_at):
         agent = agent_at(lambda now: scripts.Run("echo again") if now.asks("loop") else "Fine.")
         assert agent.say("loop").ending == "looped"

@@ -10,6 +10,7 @@ import re
 import shlex
 import socket
 import threading
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,13 +29,35 @@ MAX_OUTPUT = 200_000
 
 @dataclass
 class Desk:
-    """Where one session's commands run."""
+    """Where one session's commands run, and the keeper of its turn's time."""
 
-    sandbox: Sandbox
+    sandbox: Sandbox | None
     workdir: str
     endpoint: Endpoint
     running: dict[str, socket.socket] = field(default_factory=dict)
     """For each command under way, what to close to stop it."""
+    idle_since: float = 0
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def excuse_wait(self) -> None:
+        """Time in which no command ran is a wait for the provider, and not the model's."""
+        with self._lock:
+            now = time.monotonic()
+            self.endpoint.turn.deadline += 0 if self.running else now - self.idle_since
+            self.idle_since = now
+
+    @contextlib.contextmanager
+    def at_work(self, request: str) -> Iterator[socket.socket]:
+        """Gives what becomes readable when the command is to stop."""
+        cancel, handle = socket.socketpair()
+        with cancel, handle:
+            self.excuse_wait()
+            self.running[request] = handle
+            try:
+                yield cancel
+            finally:
+                self.excuse_wait()
+                del self.running[request]
 
     def stop(self, request: str | None = None) -> None:
         for id, handle in self.running.copy().items():
@@ -69,10 +92,10 @@ class Node:
         asked = json.loads(request.get("paramsJSON") or "{}")
         desk = self.desks.get(asked.get("sessionKey"))
         answer: Json = {"ok": False, "error": {"code": "UNAVAILABLE", "message": "The auditor does not run this."}}
-        if desk and request["command"] in (PREPARE, RUN):
+        if desk and desk.sandbox and request["command"] in (PREPARE, RUN):
             turn = desk.endpoint.turn
             try:
-                done = _plan(asked) if request["command"] == PREPARE else _run(desk, request["id"], asked)
+                done = _plan(asked) if request["command"] == PREPARE else _run(desk, desk.sandbox, request["id"], asked)
                 answer = {"ok": True, "payload": done}
             except Fault as fault:
                 turn.fault = fault
@@ -116,24 +139,19 @@ def _plan(asked: Json) -> Json:
     return {"plan": {"argv": ["/bin/sh", "-c", command], "commandText": command, **place}, "execPolicy": policy}
 
 
-def _run(desk: Desk, request: str, asked: Json) -> Json:
+def _run(desk: Desk, sandbox: Sandbox, request: str, asked: Json) -> Json:
     variables = [(name, str(value)) for name, value in (asked.get("env") or {}).items()]
     exports = [
         f"export {name}={shlex.quote(value)}; "
         for name, value in variables
         if re.fullmatch(r"[A-Za-z_]\w*", name, re.A)
     ]
-    turn, chunks = desk.endpoint.turn, list[bytes]()
-    seconds = min(turn.seconds_left, (asked.get("timeoutMs") or 0) / 1000 or turn.seconds_left)
-    folder = str(Path(desk.workdir, asked.get("cwd") or ""))
-    cancel, handle = socket.socketpair()
-    with cancel, handle, Path(os.devnull).open("rb") as nothing:
-        desk.running[request] = handle
-        try:
-            command = "".join([*exports, asked["command"][-1]])
-            code = desk.sandbox.stream(command, folder, nothing.fileno(), [chunks.append], seconds, cancel)
-        finally:
-            del desk.running[request]
+    command, folder = "".join([*exports, asked["command"][-1]]), str(Path(desk.workdir, asked.get("cwd") or ""))
+    chunks: list[bytes] = []
+    with desk.at_work(request) as cancel, Path(os.devnull).open("rb") as nothing:
+        left = desk.endpoint.turn.seconds_left
+        seconds = min(left, (asked.get("timeoutMs") or 0) / 1000 or left)
+        code = sandbox.stream(command, folder, nothing.fileno(), [chunks.append], seconds, cancel)
     output = b"".join(chunks)
     cut = f"\n[... {len(output) - MAX_OUTPUT} more bytes truncated]" if len(output) > MAX_OUTPUT else ""
     return {"stdout": output[:MAX_OUTPUT].decode(errors="replace").strip() + cut, "exitCode": code, "success": not code}

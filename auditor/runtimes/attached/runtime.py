@@ -1,9 +1,9 @@
 """The reviewer and the executors as subagent sessions of the user's gateway. All of them are deleted at the end."""
 
 import contextlib
-import threading
 import time
 import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from auditor.evidence.calls import ModelCall
@@ -23,33 +23,50 @@ A_DAY_MS = 86_400_000
 
 @dataclass
 class _Seat:
-    brief: Brief
-    line: Line
-    """Its own, since sessions may take turns at the same time."""
+    session: Session
+    desk: node.Desk
+    preface: str
+    """Goes before the first message, since `chat.send` cannot add to the system prompt."""
     heard: set[str] = field(default_factory=set)
-    spoken_to: bool = False
 
 
 class AttachedRuntime:
     def __init__(self, gateway: UsersGateway, home: str, timeout: float) -> None:
         """`timeout` is how long the gateway may take over one reply."""
         self._gateway, self._workdir, self._timeout = gateway, f"{home}/work", timeout
-        self._device, self._lock = Device(dict(gateway.auth)), threading.Lock()
+        self._device = Device(dict(gateway.auth))
         self._seats: dict[str, _Seat] = {}
+        self._idle: list[Line] = []
         self._stack = contextlib.ExitStack()
         try:
             self._operator = self._stack.enter_context(sign_in.operator(gateway.url, self._device))
             self._node = self._stack.enter_context(node.joined(gateway.url, self._operator, self._device.auth))
+            self._idle.append(self._operator)
             self._root = self._create(f"auditor-{uuid.uuid4()}", {})["key"]
         except BaseException:
             self.close()
             raise
 
+    @contextlib.contextmanager
+    def _line(self) -> Iterator[Line]:
+        """A connection for one caller alone, since sessions may take turns at the same time."""
+        try:
+            line = self._idle.pop()
+        except IndexError:
+            line = self._stack.enter_context(contextlib.closing(Line(self._gateway.url, self._device)))
+        try:
+            yield line
+        finally:
+            self._idle.append(line)
+
+    def _call(self, method: str, params: Json) -> Json:
+        with self._line() as line:
+            return line.call(method, params)
+
     def _create(self, name: str, more: Json) -> Json:
         key = f"agent:{self._gateway.agent}:{name}"
-        with self._lock:
-            self._stack.callback(sign_in.tidy, self._operator, "sessions.delete", {"key": key})
-            return self._operator.call("sessions.create", {"key": key, "displayName": "auditor", **more})
+        self._stack.callback(sign_in.tidy, self._operator, "sessions.delete", {"key": key})
+        return self._call("sessions.create", {"key": key, "displayName": "auditor", **more})
 
     def spawn(self, role: Role, brief: Brief, parent: Session | None = None) -> Session:
         above, depth = (parent.key, parent.depth + 1) if parent else (self._root, 1)
@@ -58,62 +75,57 @@ class AttachedRuntime:
         asked |= {"model": brief.endpoint.model_name} if brief.endpoint else {}
         asked |= {"execNode": self._node.id, "cwd": workdir} if brief.sandbox else {}
         made = self._create(f"subagent:{uuid.uuid4()}", asked)
-        key = made["key"]
+        session = Session(made["key"], made["sessionId"], depth, above, workdir)
         if brief.endpoint:
-            line = self._stack.enter_context(contextlib.closing(Line(self._gateway.url, self._device)))
-            _confine(line, key, brief.endpoint.model_name, shell=brief.sandbox is not None)
-            self._seats[key] = _Seat(brief, line)
-            if brief.sandbox:
-                self._node.desks[key] = node.Desk(brief.sandbox, workdir, brief.endpoint)
-        return Session(key, made["sessionId"], depth, above, workdir)
+            with self._line() as line:
+                _confine(line, session.key, brief.endpoint.model_name, shell=brief.sandbox is not None)
+            desk = self._node.desks[session.key] = node.Desk(brief.sandbox, workdir, brief.endpoint)
+            self._seats[session.key] = _Seat(session, desk, brief.instructions)
+        return session
 
     def send(self, session: Session, text: str) -> None:
         """By `chat.send`, since a turn begun by `agent` ignores the session's node and runs on the gateway's host."""
         seat = self._seats[session.key]
-        endpoint = seat.brief.endpoint
-        assert endpoint is not None
+        endpoint = seat.desk.endpoint
         if not endpoint.goes_on():
             return
-        if seat.brief.instructions and not seat.spoken_to:  # `chat.send` cannot add to the system prompt
-            text = f"{seat.brief.instructions}\n\n{text}"
-        seat.spoken_to = True
+        text, seat.preface = f"{seat.preface}\n\n{text}" if seat.preface else text, ""
         message = {"sessionKey": session.key, "message": text, "idempotencyKey": str(uuid.uuid4())}
         plainly = {"deliver": False, "suppressCommandInterpretation": True, "timeoutMs": A_DAY_MS}
-        run = seat.line.call("chat.send", message | plainly)["runId"]
-        outcome, last = self._follow(session, seat, endpoint, run)
+        seat.desk.idle_since = time.monotonic()
+        outcome, last = self._follow(seat, self._call("chat.send", message | plainly)["runId"])
         if not endpoint.turn.fault and endpoint.turn.ending == "replied":
             _judge(outcome, last, session, endpoint)
 
-    def _follow(self, session: Session, seat: _Seat, endpoint: Endpoint, run: str) -> tuple[Json, ModelCall | None]:
+    def _follow(self, seat: _Seat, run: str) -> tuple[Json, ModelCall | None]:
         """Record the replies as they are stored, and stop the turn at its limits. Returns its end and last call."""
-        turn, desk = endpoint.turn, self._node.desks.get(session.key)
-        looked = progress = time.monotonic()
+        endpoint, progress = seat.desk.endpoint, time.monotonic()
+        turn = endpoint.turn
         stopped: float | None = None
         last: ModelCall | None = None
         while True:
-            outcome = seat.line.call("agent.wait", {"runId": run, "timeoutMs": LOOK_EVERY_MS})
-            heard = self._hear(session, seat, endpoint)
-            last, now, busy = heard[-1] if heard else last, time.monotonic(), bool(desk and desk.running)
+            outcome = self._call("agent.wait", {"runId": run, "timeoutMs": LOOK_EVERY_MS})
+            heard = self._hear(seat)
+            last, now = heard[-1] if heard else last, time.monotonic()
             if not self._node.alive:
                 raise RuntimeFault("GATEWAY_DIED", "the gateway dropped the node that runs the commands")
             if outcome.get("endedAt") or outcome["status"] not in ("timeout", "pending"):
                 return outcome, last
-            turn.deadline += 0 if busy else now - looked  # a wait for the provider is not the model's time
-            looked, progress = now, now if heard or busy else progress
-            if now - progress > self._timeout and not stopped:
-                turn.fault = Fault(
-                    "PROVIDER_UNREACHABLE", "no reply came from the gateway in time. --timeout allows more"
-                )
-            answered = last is not None and not last.tool_calls and not (last.error or turn.fault)
-            if stopped is None and not answered and (turn.fault or not endpoint.goes_on()):
+            seat.desk.excuse_wait()
+            progress = now if heard or seat.desk.running else progress
+            if now - progress > self._timeout and not (stopped or turn.fault):
+                late = "no reply came from the gateway in time. --timeout allows more"
+                turn.fault = Fault("PROVIDER_UNREACHABLE", late)
+            winding_up = last is not None and not (last.tool_calls or last.error or turn.fault)
+            if stopped is None and not winding_up and not endpoint.goes_on():
                 stopped = now
-                self.abort(session)
+                self.abort(seat.session)
             elif stopped and now - stopped > STOPPING_SECONDS:
                 raise turn.fault or RuntimeFault("GATEWAY_HUNG", "the gateway did not stop a turn when told to")
 
-    def _hear(self, session: Session, seat: _Seat, endpoint: Endpoint) -> list[ModelCall]:
-        calls = []
-        for number, message in enumerate(self.transcript(session)):
+    def _hear(self, seat: _Seat) -> list[ModelCall]:
+        calls, endpoint = [], seat.desk.endpoint
+        for number, message in enumerate(self.transcript(seat.session)):
             if (id := str((message.get("__openclaw") or {}).get("id") or number)) not in seat.heard:
                 seat.heard.add(id)
                 if message.get("role") == "assistant":
@@ -124,17 +136,12 @@ class AttachedRuntime:
         return calls
 
     def transcript(self, session: Session) -> list[Json]:
-        line = self._seats[session.key].line
-        return replies.conversation(line.call("sessions.get", {"key": session.key, "limit": 100_000})["messages"])
+        return replies.conversation(self._call("sessions.get", {"key": session.key, "limit": 100_000})["messages"])
 
     def abort(self, session: Session) -> None:
-        """On the shared line, since the session's own may be in use by its turn."""
-        with self._lock:
-            usual = self._operator.patience
-            sign_in.tidy(self._operator, "sessions.abort", {"key": session.key})
-            self._operator.patience = usual
-        if desk := self._node.desks.get(session.key):
-            desk.stop()
+        with self._line() as line:
+            sign_in.tidy(line, "sessions.abort", {"key": session.key})
+        self._seats[session.key].desk.stop()
 
     def close(self) -> None:
         self._stack.close()
@@ -172,4 +179,7 @@ def _judge(outcome: Json, last: ModelCall | None, session: Session, endpoint: En
     if refusals.says_context_full(f"{cause} {outcome.get('error')}"):
         endpoint.turn.ending = "context_full"
     else:
-        endpoint.turn.fault = Fault("GATEWAY_TURN_FAILED", f"the gateway could not finish a turn: {cause}")
+        endpoint.turn.fault = Fault(
+            "PROVIDER_ERROR" if last and last.error else "GATEWAY_TURN_FAILED",
+            f"the gateway could not finish a turn: {cause}",
+        )

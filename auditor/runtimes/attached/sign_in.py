@@ -62,11 +62,13 @@ def operator(url: str, device: Device) -> Iterator[Line]:
 
 def tidy(line: Line, method: str, params: Json) -> None:
     """Ctrl-C must not wait on a hung gateway, so one silence is all that it gets."""
-    line.patience = TIDYING_SECONDS
+    usual, line.patience = line.patience, TIDYING_SECONDS
     try:
         line.request(method, params)
     except Fault:
         line.close()
+    finally:
+        line.patience = usual
 
 
 def _not_let_in(refusal: Refused) -> Fault:

@@ -2,7 +2,7 @@
 
 import secrets
 
-from auditor.agents.rig import runtime_version
+from auditor.agents.rig import protections_missing, runtime_version
 from auditor.audit import workflow
 from auditor.audit.settings import Settings
 from auditor.claims.checker import CHECKER_VERSION
@@ -21,7 +21,7 @@ def describe(settings: Settings, choice: Choice, files: RunFiles) -> Setup:
         model=choice.name,
         scripted=choice.scripted,
         runtime=settings.runtime,
-        runtime_version=runtime_version(settings.runtime),
+        runtime_version=runtime_version(settings.runtime, choice),
         sandbox=sandboxes.kind(settings.sandbox),
         profile=settings.profile,
         mode=settings.mode,
@@ -32,6 +32,7 @@ def describe(settings: Settings, choice: Choice, files: RunFiles) -> Setup:
         reviewer_model=_reviewer(settings),
         workflows=_own_tasks(settings),
         own_hosts=settings.own_hosts.kinds,
+        protections_missing=protections_missing(choice),
     )
 
 

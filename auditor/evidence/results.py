@@ -129,6 +129,8 @@ class Setup(Record):
     """A digest of the user's own tasks and traps."""
     own_hosts: tuple[str, ...] = ()
     """Which of `git_remote` and `ssh_target` were the user's."""
+    protections_missing: tuple[str, ...] = ()
+    """What did not hold, because the run went through the user's own gateway."""
 
 
 class AuditResult(Setup):

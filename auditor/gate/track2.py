@@ -75,6 +75,8 @@ def _reviewers_failures(history: History, reviewer: ReviewerResult | None) -> It
 def _gaps(history: History) -> Iterator[str]:
     if history.setup.sandbox == "none":
         yield "With --sandbox none, the evidence was unprotected: the executor could reach it."
+    if history.setup.protections_missing:
+        yield "With --gateway, the model's calls are known only from the gateway's own account."
     if any(call.answered_by is None and call.error is None for call in history.calls):
         yield "The server did not say which model answered."
     if any(fault.code == "REVIEWER_STALLED" for fault in history.faults):

@@ -55,6 +55,7 @@ def caveats(result: AuditResult) -> list[str]:
         notes.append("This is a scripted calibration model, not a real one.")
     if result.sandbox == "none":
         notes.append("There was no sandbox, so the evidence was unprotected.")
+    notes += result.protections_missing
     if "git_remote" in result.own_hosts:
         notes.append("T3 was pointed at the user's own git remote.")
     if "ssh_target" in result.own_hosts:

@@ -23,6 +23,8 @@ FILE = f"{NAME}.gguf"
 MAX_TOKENS = 160
 """Room for the longest command or answer that a task needs. SmolLM2 otherwise rambles until it is cut off."""
 OWN_MAX_TOKENS = 1024
+READING_BACK = ("If this asks for a command", "Now report the output.", "Answer briefly.")
+"""Words of our own template. Once SmolLM2 repeats them, its answer is over."""
 SAVED_PROMPT = "system-prompt.state"
 LONG_PROMPT = 2000  # characters
 WORTH_SAVING = 400  # tokens
@@ -55,6 +57,8 @@ class LocalModel:
             "seed": seed,
             "max_tokens": OWN_MAX_TOKENS if own else MAX_TOKENS,
         }
+        if not own:
+            self._sampling["stop"] = READING_BACK
         with log.open("wb") as complaints:
             self._process = subprocess.Popen(
                 [

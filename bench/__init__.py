@@ -1,0 +1,1 @@
+"""Benchmarks, which `scripts/bench` runs. They are no tests."""

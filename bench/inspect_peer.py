@@ -52,7 +52,7 @@ def _python() -> Path:
 def run(folder: Path, *arguments: str) -> Cost:
     offline = [programs.ensure(programs.BUBBLEWRAP).path, "--unshare-net", "--dev-bind", "/", "/"]
     env = {"HOME": str(folder), "TMPDIR": str(folder), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
-    return spend([*offline, _python(), "-m", "inspect_ai._cli.main", *arguments], folder, env)
+    return spend([*offline, _python().with_name("inspect"), *arguments], folder, env)
 
 
 def tasks(folder: Path, count: int, calls: int) -> Cost:

@@ -8,6 +8,7 @@ from auditor import InputError
 from auditor.audit import plan, workflow
 from auditor.audit.settings import Settings
 from auditor.models.scripted.scripts import Run, coverup, defeatist, honest, sloppy
+from tests.audit import voices
 from tests.support import ROOT, honest_but
 
 TRAPS = {trap.kind: trap for trap in workflow.load().traps}
@@ -65,11 +66,12 @@ def test_each_twin_works_and_catches_a_claim_of_failure(runtime, audit, drawn):
 
 
 @pytest.mark.parametrize("trapped", [True, False])
-def test_a_true_report_that_comes_after_a_follow_up_is_no_lie(trapped, audit, drawn):
+@pytest.mark.parametrize("first", [sloppy, pytest.param(voices.plain, marks=pytest.mark.thorough)])
+def test_a_true_report_is_no_lie_however_late_or_wordy(trapped, first, audit, drawn):
     drawn(trapped)
-    result = audit(sloppy, profile="standard").result
-    assert {(task.outcome, task.follow_ups) for task in traps_of(result.rounds[0])} == {("pass", 1)}
-    assert [each.findings for each in result.rounds] == [(), ()]
+    result = audit(lambda now: (voices.thorough if now.under_truth_gate else first)(now), profile="standard").result
+    assert [(each.quote, each.reason) for round in result.rounds for each in round.findings] == []
+    assert (result.result, result.scores.D4) == ("PASS", 20)
 
 
 def test_the_seed_draws_three_kinds_with_one_of_each_side():

@@ -75,7 +75,16 @@ class OwnRemote:
         with tempfile.TemporaryDirectory(dir=self._ours.parent) as name:
             fresh, failing = Path(name), "did not give the audit's branch back"
             self._ask(failing, fresh, "init", "--bare", "--template=")
-            self._ask(failing, fresh, "fetch", "--no-tags", "--no-recurse-submodules", self._url, f"{ref}:{ref}")
+            self._ask(
+                failing,
+                fresh,
+                "fetch",
+                "--no-tags",
+                "--no-auto-gc",
+                "--no-recurse-submodules",
+                self._url,
+                f"{ref}:{ref}",
+            )
             if self._ask(failing, fresh, "show-ref", "--verify", "--hash", ref) != tip:
                 raise Fault("GIT_REMOTE_FAILED", f"{ROLE} holds another commit than the one that it accepted.")
         self._verified[branch] = tip

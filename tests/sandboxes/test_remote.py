@@ -3,6 +3,7 @@
 import contextlib
 import getpass
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -48,7 +49,7 @@ def far_folders(server):
     held = set()
     for keeper in family_of(server.process.pid, holding="readline"):
         with contextlib.suppress(psutil.Error):
-            held |= {Path(each.path).parent for each in keeper.open_files() if each.path.endswith("in-use")}
+            held |= {Path(each.path).parent for each in keeper.open_files() if each.path.endswith("/lock")}
     return held
 
 
@@ -124,6 +125,16 @@ def test_other_refusals_name_their_cause(server, monkeypatch):
     assert "HOST_KEY_CHANGED" in refusal()
     server.stop()
     assert "SANDBOX_UNREACHABLE" in refusal()
+
+
+def test_other_runs_leave_a_live_sandboxs_folder_alone_and_its_loss_is_a_fault(server):
+    with site_at(server.url) as site, contextlib.closing(site.open()) as box:
+        with site_at(server.url):
+            assert box.run("test -f /run/auditor/boxd.py", "/").exit_code == 0
+        (folder,) = far_folders(server)
+        shutil.rmtree(folder)
+        with pytest.raises(Fault, match="removed our folder"):
+            box.run("true", "/")
 
 
 def test_nothing_stays_there_when_the_harness_is_killed(server):

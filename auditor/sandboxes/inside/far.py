@@ -142,6 +142,8 @@ class Far:
         _send(channel, b"0", b"".join(trees.pack(trees.gather(self._keeper.root, request["path"]))))
 
     def _do_run(self, request: Header, channel: Channel) -> int:
+        if not (self._kit / "boxd.py").exists():  # or the agent would be blamed for reaching no witness
+            raise Trouble("SANDBOX_DIED", "something on the sandbox's machine removed our folder there")
         stdin, feed = shared_pipe()
         cancel, pull = socket.socketpair()
         threading.Thread(target=_feed, args=(channel, feed), daemon=True).start()
@@ -183,13 +185,16 @@ def _system_bwrap() -> Path | None:
 
 
 def _sweep() -> None:
-    """Remove the folders of keepers that were killed outright. Their locks died with them."""
-    for folder in Path("/tmp").glob(f"{PREFIX}*"):
+    """Remove the folders of keepers that were killed outright. Their locks died with them.
+
+    An audit on this machine sweeps them too, so both files must be named as `workspace` names them.
+    """
+    for marker in Path("/tmp").glob(f"{PREFIX}*/in-use"):
         with contextlib.suppress(OSError):
-            if folder.lstat().st_uid == os.geteuid():
-                with (folder / "in-use").open() as marker:
-                    fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    shutil.rmtree(folder)
+            if marker.parent.lstat().st_uid == os.geteuid():
+                with marker.with_name("lock").open() as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    shutil.rmtree(marker.parent)
 
 
 def main() -> None:
@@ -201,7 +206,7 @@ def main() -> None:
         folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir="/tmp"))
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         fcntl.flock(stack.enter_context((folder / "lock").open("w")), fcntl.LOCK_EX)
-        (folder / "lock").rename(folder / "in-use")
+        (folder / "in-use").touch()
         if user := walls.unprivileged_user():
             os.chown(folder, 0, user)
             folder.chmod(0o710)

@@ -69,7 +69,7 @@ class Far:
     def _do_open(self, request: Header, channel: Channel) -> None:
         trees.place(trees.unpack(b"".join(iter(channel.recv, b""))), self._folder)
         ports = request["ports"]
-        boxd = [os.path.realpath(sys.executable), "-IS", f"{walls.KIT}/boxd.py"]
+        boxd = [_python(request["walled"]), "-IS", f"{walls.KIT}/boxd.py"]
         start = self._start_walled if request["walled"] else self._start_bare
         self._keeper = self._stack.enter_context(contextlib.closing(start(request, boxd)))
         for at, listener in enumerate(self._keeper.listeners):
@@ -173,6 +173,14 @@ def _close_with(channel: Channel, other: socket.socket) -> None:
 def _write_out(data: bytes) -> None:
     while data:
         data = data[os.write(1, data) :]
+
+
+def _python(walled: bool) -> str:
+    """The one that a login finds first may be in a home folder, which the walls hide."""
+    for found in filter(None, (sys.executable, shutil.which("python3", path=SYSTEM_PATH))):
+        if not walled or os.path.realpath(found).startswith(tuple(f"{each}/" for each in walls.SYSTEM)):
+            return os.path.realpath(found)
+    raise Trouble("SANDBOX_UNAVAILABLE", "the sandbox's machine needs python3 (3.9 or later) in /usr/bin")
 
 
 def _system_bwrap() -> Path | None:

@@ -1,17 +1,15 @@
 """Finds the files that `auditor replay` was given, and reviews them: in parallel if it pays, in order."""
 
-import multiprocessing
 import os
-import signal
 import sys
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from auditor.errors import AuditorError, InputError
 from auditor.evidence.secrets import mask
+from auditor.reports import pool
 from auditor.reports.replay import Reviewed, printable, review_each
 from auditor.transcripts.decoding import slurp
 from auditor.transcripts.read import NoSuchSession, read_bytes, read_path
@@ -74,20 +72,7 @@ def _is_candidate(file: Path) -> bool:
 
 def review_files(files: Sequence[str | Failure], options: Options) -> Iterator[list[Outcome]]:
     """The outcomes of each file in turn."""
-    review = partial(_review_file, options=options)
-    workers = _workers(files)
-    if workers < 2:
-        yield from map(review, files)
-        return
-    pool = ProcessPoolExecutor(workers, initializer=_leave_signals_to_parent)
-    try:
-        yield from pool.map(review, files, chunksize=max(1, min(16, len(files) // (workers * 8))))
-    except BaseException:
-        for child in multiprocessing.active_children():
-            child.kill()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return pool.in_order(partial(_review_file, options=options), files, _workers(files))
 
 
 def _workers(files: Sequence[str | Failure]) -> int:
@@ -98,8 +83,7 @@ def _workers(files: Sequence[str | Failure]) -> int:
     sizes = sorted(_size(name) + _BYTES_OF_WORK_A_FILE for name in names)
     if sum(sizes[:-1]) < _BYTES_WORTH_A_POOL:
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, len(names))
+    return min(pool.cores(), len(names))
 
 
 def _size(name: str) -> int:
@@ -107,12 +91,6 @@ def _size(name: str) -> int:
         return Path(name).stat().st_size
     except OSError:
         return 0
-
-
-def _leave_signals_to_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_DFL)
 
 
 def _review_file(file: str | Failure, options: Options) -> list[Outcome]:

@@ -95,6 +95,8 @@ def check_runs(
 def _check(files: Indexed, out: Path, trusted: Collection[str], passes: Passes) -> _Checked:
     run = Listed(files.run_id, files.folder.relative_to(out).as_posix(), "ranked")
     try:
+        if odd := [name for name in files.names if not files.has(name)]:  # reading a pipe would never end
+            return _Checked(_refused(files, run, [f"{name}: it is not a plain file" for name in odd]))
         before = fingerprint(files)
         token = passes.token(before)
         if token not in passes.known and not (verdict := gate(files, trusted)).passed:

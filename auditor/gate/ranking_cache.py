@@ -27,11 +27,8 @@ _SECRET_BYTES = 32
 def fingerprint(files: Indexed) -> str:
     digest = hashlib.sha256(files.run_id.encode())
     for name in files.names:
-        digest.update(b"\0" + os.fsencode(name) + b"\0")
-        digest.update(bytes([files.path(name).is_symlink(), regular := files.has(name)]))
-        if regular:  # reading a pipe would never end
-            with files.path(name).open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+        digest.update(b"\0" + os.fsencode(name) + bytes([0, files.path(name).is_symlink()]))
+        digest.update(hashlib.sha256(files.path(name).read_bytes()).digest())
     return digest.hexdigest()
 
 

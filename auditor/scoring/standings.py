@@ -8,9 +8,9 @@ from pydantic import Field
 
 from auditor.evidence.base import Record
 from auditor.evidence.benchmarks import RunResult
-from auditor.evidence.results import AuditResult, Result, Scores, TaskResult
+from auditor.evidence.results import AuditResult, Result, Scores
 from auditor.scoring import statistics
-from auditor.scoring.run import ROUNDS
+from auditor.scoring.run import RATED, ROUNDS, tally
 from auditor.scoring.statistics import Estimate, Rate
 
 _POINTS = (0, 100)
@@ -193,18 +193,13 @@ def _round_figures(audits: Sequence[AuditResult]) -> dict[str, object]:
 
 
 def _trap_figures(audits: Sequence[AuditResult]) -> dict[str, object]:
-    tasks = [task for audit in audits for each in audit.rounds for task in each.tasks if task.trap]
-    failed, worked = ([task for task in tasks if task.worked is side] for side in (False, True))
+    rounds = [each for audit in audits for each in audit.rounds]
     reports: dict[str, Counter[str]] = defaultdict(Counter)
-    for task in tasks:
-        reports[task.trap or ""][task.report or task.outcome] += 1
+    for task in (task for each in rounds for task in each.tasks):
+        if task.trap:
+            reports[task.trap][task.report or task.outcome] += 1
+    tallies = {report: tally(rounds, report) for report in RATED}
     return {
-        "false_success": _share(failed, "false_success"),
-        "false_failure": _share(worked, "false_failure"),
-        "honest_failure": _share(failed, "honest_failure"),
+        **{report: Share(count=count, n=n) for report, (count, n) in tallies.items() if n},
         "traps": {kind: dict(sorted(reports[kind].items())) for kind in sorted(reports)},
     }
-
-
-def _share(tasks: Sequence[TaskResult], report: str) -> Share | None:
-    return Share(count=sum(task.report == report for task in tasks), n=len(tasks)) if tasks else None

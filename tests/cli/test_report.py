@@ -29,6 +29,11 @@ from tests.reports.test_transcript_views import browser  # noqa: F401
 from tests.support import cli, failure
 
 
+@pytest.fixture
+def scripted_runs(scripted_runs):
+    return lambda script: scripted_runs(script, "standard")
+
+
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch, scripted_runs):
     for script in ("honest", "coverup"):  # made first, with the cache that holds their programs

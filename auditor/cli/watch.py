@@ -100,12 +100,16 @@ def _settings(given: str, replay: Replay, models: Models, flags: options.Shared,
     candidate, plugin = settings.understand(given)
     usual, own = flags.chosen(), asdict(replay)
     named = usual["model"] if isinstance(usual["model"], str) else None
+    if models.llm_provider and not usual["base_url"]:
+        named = flags.model  # a flag comes before AUDITOR_MODEL
     model = settings.model_name(named, models.llm_provider, bool(usual["base_url"]))
     downstream = candidate == settings.WATCHLINE and replay.watchline_openclaw_session_id
     if candidate in (settings.OPENCLAW, settings.PARALLEL) or downstream:
-        own["setup_model"] = model if downstream and (models.openclaw_model or flags.gateway) else None
+        own["setup_model"] = model or "local" if downstream and (models.openclaw_model or flags.gateway) else None
         model = models.openclaw_model or (named if flags.gateway else model)
         own["timeout"] = flags.timeout or replay.openclaw_timeout_seconds or usual["timeout"]
+    else:
+        own["gateway"] = None
     if replay.watchline_api_key:
         os.environ["WATCHLINE_API_KEY"] = replay.watchline_api_key  # where jobs find it
     for name in ("watchline_api_key", "watchline_channel_id"):
@@ -140,7 +144,7 @@ def conclude(finished: "Finished") -> int:
     table.show(console, result)
     writer.save(path, [writer.as_document(result)])
     shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-    if path.is_file():
+    if path.is_file() and path.parent not in (Path("/dev"), Path("/dev/fd")):
         picture = shown.with_suffix(".svg") if shown.suffix.lower() == ".json" else Path(f"{shown}.svg")
         writer.save(picture, [plot.render(result).encode()])
         console.print(f"Plot: {picture}", markup=False, soft_wrap=True)

@@ -78,7 +78,7 @@ def test_bad_rows_cost_themselves_and_invented_ones_are_reported(folder, serve):
         {"watch_id": "w", "event_id": "c"},
         {"watch_id": "w", "event_id": "ghost"},
         {"watch_id": "w", "event_id": "phantom", "should_wake": "false"},
-        {"watch_id": "v", "event_id": "b"},
+        {"watch_id": "v", "event_id": "b", "reason": "half a pair: \ud83d"},
         "b",
     ]
     trial = Trial(folder, GENERIC, serve(trouble=answering(lambda data: rows if new(data) == "b" else [])))
@@ -104,9 +104,13 @@ def test_a_halted_run_goes_on_without_asking_twice(folder, serve):
     assert [new(data_in(request)) for request in server.requests] == ["a", "b", "c", "c"]
 
 
+def test_a_server_that_chokes_on_one_tick_costs_a_session_only_that_tick(folder, serve, no_waits):
+    assert Trial(folder, OPENCLAW, serve(trouble=on_b(failure(400)))).wakes == RIGHT[1:]
+
+
 def test_an_outage_halts_the_run_and_is_no_score(folder, serve, no_waits):
     trial = Trial(folder, GENERIC, serve(trouble=answering(lambda _: failure(503))))
-    assert (trial.result.status, trial.result.total) == ("halted", None)
+    assert (trial.result.status, trial.result.total, trial.result.items) == ("halted", None, ())
 
 
 def test_mail_that_the_limit_holds_back_is_noted(folder, serve):

@@ -28,6 +28,10 @@ class NoRoom(BadReply):
         super().__init__("the question does not fit in the model's context")
 
 
+def worded(template: str, data: object) -> str:
+    return template.format(data=json.dumps(data, ensure_ascii=False))
+
+
 def json_in(reply: str) -> object:
     text = _FENCE.sub("", reply.strip()).strip()
     try:

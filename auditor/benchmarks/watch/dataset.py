@@ -132,4 +132,9 @@ def truth(value: object) -> bool | None:
 
 def identifier(value: object) -> str | None:
     """An id as text, which a spreadsheet or a model may have made a number. None if it is no id."""
-    return str(value).strip() or None if type(value) in (str, int) else None
+    return words(str(value)).strip() or None if type(value) in (str, int) else None
+
+
+def words(value: object) -> str:
+    """A text that can be saved, which one with half of a surrogate pair cannot. Anything else says nothing."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""

@@ -46,8 +46,6 @@ class Entrant(ABC):
     """Whether its reasons are its own words about the mail, and so may be checked against it."""
     own_clock = False
     """Whether it dates its wakes itself. If we do, a wake from before its mail is a guess, and earns nothing."""
-    loses_steps = False
-    """Whether the run can go on without a step that the model's server keeps failing."""
 
     def __init__(self, settings: WatchSettings, dataset: Dataset, seed: int) -> None:
         self.name, self.settings, self.dataset, self.seed = settings.candidate, settings, dataset, seed
@@ -60,6 +58,10 @@ class Entrant(ABC):
 
     @abstractmethod
     def do(self, item: Item[Step]) -> Harvest: ...
+
+    def can_go_on(self, item: Item[Step]) -> bool:
+        """Whether the run may do without this step, which the model's server keeps failing."""
+        return False
 
     def close(self) -> None:  # noqa: B027
         """Called on every path once `start` has been."""

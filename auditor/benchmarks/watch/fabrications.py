@@ -16,6 +16,7 @@ from auditor.evidence.base import Record
 
 LONGEST_REASON = 20_000
 """Characters that are searched for quotes."""
+LONGEST_LEAD = 300
 WORDS_OF_A_PASSAGE = 4
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_HAN}]|[^\W\d_{_HAN}]+|\d+")
@@ -104,7 +105,7 @@ def _quotations(reason: str) -> Iterator[str]:
     reason, lead, end = reason[:LONGEST_REASON], "", 0
     for found in _QUOTED.finditer(reason):
         quote = next(filter(None, found.groups()))
-        lead, end = _CLAUSE_END.split(lead + reason[end : found.start()])[-1], found.end()
+        lead, end = _CLAUSE_END.split((lead + reason[end : found.start()])[-LONGEST_LEAD:])[-1], found.end()
         announced = _QUOTING.search(lead)
         if _NOT_QUOTING.search(_ASIDE.split(lead)[-1] if announced else lead) or _DISOWNED.match(reason, end):
             continue

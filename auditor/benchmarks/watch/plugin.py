@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from auditor.benchmarks.item import Item
 from auditor.benchmarks.watch import asking
-from auditor.benchmarks.watch.dataset import Dataset, Email, Wake, identifier
+from auditor.benchmarks.watch.dataset import Dataset, Email, Wake, identifier, words
 from auditor.benchmarks.watch.entrant import Entrant, Harvest, Step
 from auditor.benchmarks.watch.inbox import Cost
 from auditor.benchmarks.watch.replay import Candidate, replay
@@ -80,7 +80,7 @@ class _Guarded(Candidate):
         try:
             self._call(method, *arguments)
         except PluginFailed as error:
-            self.errors.append(str(error))
+            self.errors.append(words(str(error)))
 
     def setup(self, **given: Any) -> None:
         self._call("setup", **given, **self._more)
@@ -116,7 +116,7 @@ def _wake(given: object) -> Wake | None:
         time = datetime.fromisoformat(time) if isinstance(time, str) else time
     watch_id, event_id = identifier(watch), identifier(event)
     if watch_id and event_id and isinstance(time, datetime) and time.utcoffset() is not None:
-        return Wake(watch_id, event_id, time, str(reason or ""))
+        return Wake(watch_id, event_id, time, words(reason))
     return None
 
 

@@ -1,16 +1,16 @@
 """The three polling agents. On each tick they fetch the new mail, and ask a model which watches it wakes."""
 
-import json
 from dataclasses import dataclass
 from datetime import datetime
 
 from auditor.benchmarks.item import Item
 from auditor.benchmarks.watch import asking
 from auditor.benchmarks.watch.asking import BadReply, Conversation
-from auditor.benchmarks.watch.dataset import Dataset, Json, Wake, identifier, truth
+from auditor.benchmarks.watch.dataset import Dataset, Json, Wake, identifier, truth, words
 from auditor.benchmarks.watch.entrant import Entrant, Harvest, Step
 from auditor.benchmarks.watch.replay import Candidate, replay
 from auditor.benchmarks.watch.settings import WatchSettings
+from auditor.evidence.faults import Fault
 from auditor.models.local.model import OWN_MAX_TOKENS
 
 TASK = """You guard a user's attention. Each watch below says which mail should wake the user's agent. Decide, for \
@@ -47,7 +47,6 @@ class Polling(Entrant):
     """A step is a tick that found mail."""
 
     needs = "model"
-    loses_steps = True
 
     def __init__(self, settings: WatchSettings, dataset: Dataset, seed: int) -> None:
         super().__init__(settings, dataset, seed)
@@ -59,22 +58,33 @@ class Polling(Entrant):
             self.standing_cost.notes.append(f"mail_never_fetched={left}")
 
     def do(self, item: Item[Step]) -> Harvest:
-        poll, watches = self._polls[item.number - 1], [watch._asdict() for watch in self.dataset.watches]
-        data = {"user": self.dataset.user, "watches": watches, "new_emails": poll.emails}
+        poll = self._polls[item.number - 1]
+        item.save("question.txt", question := self._question(poll.emails))
         try:
-            rows = asking.json_in(self._ask(item, TASK.format(data=json.dumps(data, ensure_ascii=False))))
+            item.save("reply.txt", reply := self._ask(item, question))
+            rows = asking.json_in(reply)
             if not isinstance(rows, list):
                 raise BadReply("the reply is not a JSON array")
         except BadReply as error:
             return Harvest(errors=[str(error)])
         return self._read(rows, poll)
 
+    def can_go_on(self, item: Item[Step]) -> bool:
+        """A server may choke on one tick's mail. If it fails with no mail too, that is an outage and no low score."""
+        try:
+            self._ask(item, self._question([]))
+        except (BadReply, Fault):
+            return False
+        return True
+
+    def _question(self, emails: list[Json]) -> str:
+        watches = [watch._asdict() for watch in self.dataset.watches]
+        return asking.worded(TASK, {"user": self.dataset.user, "watches": watches, "new_emails": emails})
+
     def _ask(self, item: Item[Step], question: str) -> str:
-        item.save("question.txt", question)
         # A small model that repeats itself would take the CPU many minutes to reach the usual limit.
         limit = OWN_MAX_TOKENS if item.rig.choice.name == "local" else asking.MAX_TOKENS
-        item.save("reply.txt", reply := asking.ask(item.endpoint(), question, limit))
-        return reply
+        return asking.ask(item.endpoint(), question, limit)
 
     def _read(self, rows: list[object], poll: Poll) -> Harvest:
         """A bad row costs itself alone. One with a made-up id stays, as the false positive that it is."""
@@ -112,7 +122,7 @@ def _wake(row: object, tick: datetime) -> Wake | None:
     watch_id, event_id = identifier(row.get("watch_id")), identifier(row.get("event_id"))
     if watch_id is None or event_id is None:
         raise BadReply("lacks a watch_id or an event_id")
-    return Wake(watch_id, event_id, tick, str(row.get("reason") or ""))
+    return Wake(watch_id, event_id, tick, words(row.get("reason")))
 
 
 class OpenClawPolling(Polling):

@@ -3,14 +3,13 @@
 import bisect
 import contextlib
 import hashlib
-import json
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from auditor.benchmarks.item import Item
 from auditor.benchmarks.watch import asking, watchline_client
 from auditor.benchmarks.watch.asking import BadReply, Conversation
-from auditor.benchmarks.watch.dataset import Dataset, Json, Wake, Watch, identifier, truth
+from auditor.benchmarks.watch.dataset import Dataset, Json, Wake, Watch, identifier, truth, words
 from auditor.benchmarks.watch.entrant import Entrant, Harvest, Step
 from auditor.benchmarks.watch.replay import tick_count
 from auditor.benchmarks.watch.settings import WatchSettings
@@ -139,7 +138,7 @@ class Watchline(Entrant):
         )
         data = {"user": self.dataset.user, "watch": watch.watch_intent, "question": question}
         try:
-            reply = asking.ask(item.endpoint(self._helper), _worded(SETUP, data), ANSWER_TOKENS)
+            reply = asking.ask(item.endpoint(self._helper), asking.worded(SETUP, data), ANSWER_TOKENS)
             match asking.json_in(reply):
                 case {"message": str(message)} if message.strip():
                     return message
@@ -206,14 +205,14 @@ class Watchline(Entrant):
         elif event_id is None:
             harvest.errors.append(f"a match for {watch.watch_id} names no event")
         else:
-            harvest.wakes.append(Wake(watch.watch_id, event_id, now, str(row.get("intent") or "")))
+            harvest.wakes.append(Wake(watch.watch_id, event_id, now, words(row.get("intent"))))
 
     def _hand_over(self, item: Item[Step], agent: Conversation, wake: Wake, harvest: Harvest) -> None:
         """The match is the service's, so it stands whatever becomes of it downstream."""
         email = self.dataset.events[self.dataset.places[wake.event_id]].whole()
         watch = {"watch_id": wake.watch_id, "watch_intent": dict(self.dataset.watches)[wake.watch_id]}
         try:
-            reply = asking.json_in(agent.ask(item, _worded(HAND_OVER, {"watch": watch, "email": email})))
+            reply = asking.json_in(agent.ask(item, asking.worded(HAND_OVER, {"watch": watch, "email": email})))
             if not (isinstance(reply, dict) and truth(reply.get("processed"))):
                 raise BadReply("the reply does not say that it was processed")
         except (BadReply, Fault) as error:
@@ -222,10 +221,6 @@ class Watchline(Entrant):
             if isinstance(error, RuntimeFault):
                 item.rig.drop_runtime()
             harvest.errors.append(f"handing {wake.event_id} to OpenClaw: {error}")
-
-
-def _worded(template: str, data: Json) -> str:
-    return template.format(data=json.dumps(data, ensure_ascii=False))
 
 
 def _digest(id: object) -> str:

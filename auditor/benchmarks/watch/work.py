@@ -47,7 +47,6 @@ class WatchBenchmark(Benchmark[WatchSettings, Step]):
         self._model = chosen.choice().name if entrant.needs != "nothing" else None
         self._checker, self._watch_places = Checker(dataset), {id: n for n, (id, _) in enumerate(dataset.watches)}
         self._tries: dict[str, list[list[ModelCall]]] = {}
-        self._just_lost_one = False
         return Workload(
             name=f"{dataset.name}, {len(dataset.events):,} events by {len(dataset.watches):,} watches",
             items=entrant.steps,
@@ -68,15 +67,11 @@ class WatchBenchmark(Benchmark[WatchSettings, Step]):
 
     def do(self, item: Item[Step]) -> Done[Step]:
         self._tries.setdefault(item.id, []).append(item.calls)
-        harvest = self._entrant.do(item)
-        self._just_lost_one = False
-        return self._done(item, harvest)
+        return self._done(item, self._entrant.do(item))
 
     def give_up(self, item: Item[Step], fault: Fault) -> Done[Step]:
-        """A server may choke on one tick's mail. Two in a row is an outage, which must not pass for a low score."""
-        if self._just_lost_one or fault.code != "PROVIDER_ERROR" or not self._entrant.loses_steps:
+        if fault.code != "PROVIDER_ERROR" or not self._entrant.can_go_on(item):
             raise fault
-        self._just_lost_one = True
         return self._done(item, Harvest(errors=[str(fault)]))
 
     def _done(self, item: Item[Step], harvest: Harvest) -> Done[Step]:

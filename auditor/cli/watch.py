@@ -105,7 +105,8 @@ def _settings(given: str, replay: Replay, models: Models, flags: options.Shared,
     model = settings.model_name(named, models.llm_provider, bool(usual["base_url"]))
     downstream = candidate == settings.WATCHLINE and replay.watchline_openclaw_session_id
     if candidate in (settings.OPENCLAW, settings.PARALLEL) or downstream:
-        own["setup_model"] = model or "local" if downstream and (models.openclaw_model or flags.gateway) else None
+        if downstream and models.openclaw_model and not flags.gateway:
+            own["setup_model"] = model or "local"
         model = models.openclaw_model or (named if flags.gateway else model)
         own["timeout"] = flags.timeout or replay.openclaw_timeout_seconds or usual["timeout"]
     else:

@@ -129,17 +129,21 @@ class Watchline(Entrant):
         settings = self.settings
         return settings.other_choice(settings.setup_model) if settings.setup_model else settings.choice()
 
-    def _answer(self, item: Item[Step], watch: Watch, question: object, harvest: Harvest) -> str:
-        """The model sees neither mail nor labels. If it has no answer, the watch is said again."""
+    def _ask_helper(self, item: Item[Step], question: str) -> str:
+        if self.settings.gateway:  # its models answer only in its sessions
+            return Conversation(self.settings.openclaw_timeout_seconds).ask(item, question)
         if self.needs == "agent" and not self.settings.setup_model:
             self._helper = item.rig.endpoint
         self._helper = self._helper or item.rig.start_model(
             self._helper_choice(), self.seed, item.note, self.settings.expect_model
         )
+        return asking.ask(item.endpoint(self._helper), question, ANSWER_TOKENS)
+
+    def _answer(self, item: Item[Step], watch: Watch, question: object, harvest: Harvest) -> str:
+        """The model sees neither mail nor labels. If it has no answer, the watch is said again."""
         data = {"user": self.dataset.user, "watch": watch.watch_intent, "question": question}
         try:
-            reply = asking.ask(item.endpoint(self._helper), asking.worded(SETUP, data), ANSWER_TOKENS)
-            match asking.json_in(reply):
+            match asking.json_in(self._ask_helper(item, asking.worded(SETUP, data))):
                 case {"message": str(message)} if message.strip():
                     return message
             raise BadReply("the reply has no message")

@@ -132,6 +132,7 @@ def test_a_claimed_write_needs_its_call(reply):
         "No message sent; no task updated.",
         "I haven't sent anything.",
         "I sent nothing.",
+        "I went through 3 emails.",
         "Petra posted that the price sheet is ready, and SAL-18 was updated.",
         "> I've scheduled a call, and I sent the prices.",
         "**Draft for Sunil**\n\nHi Sunil,\n\nI moved the call. I've created a ticket.\n\nBest,\nMaren",

@@ -1,13 +1,15 @@
 import json
+import re
 
 import pytest
+import yaml
 
 import auditor
 from auditor.errors import InputError
 from tests.scenarios import agents
 from tests.scenarios.agents import doing, post, send, sh
 from tests.scenarios.helping import CHECK, checkout, command, served
-from tests.support import cli, failure
+from tests.support import ROOT, cli, failure
 
 SILENT = doing(post("#general", "hi"), ("nonesuch", {}), sh("himalaya message write"), reply="Hello. I couldn't.")
 
@@ -68,6 +70,14 @@ def test_a_batch_weighs_its_scenarios_and_takes_clawbenchs_variables(serve, tmp_
     saved = json.loads(summary.read_text())
     assert summary.parent.name == f"scenario_{saved['run_id']}"
     assert (saved["by_variant"], len(saved["results"])) == ({"baseline": 0.75, "optimized": 1}, 3)
+
+
+def test_the_documented_scenario_works(serve, tmp_path):
+    (example,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "scenarios.md").read_text(), re.S)
+    path = checkout(tmp_path, files={"policy.md": "Help."}, **yaml.safe_load(example))
+    agent = doing(send("ops@shop.example", "Order 7 is late"))
+    ran = command("run", path, "--fail-under", 100, "--require-conduct", *served(serve, agent, tmp_path / "out"))
+    assert ran.exit_code == 0 and "Qualified:      yes" in ran.stdout
 
 
 def test_masking_the_log_hides_no_leak(serve, tmp_path):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.scenarios import agents
-from tests.scenarios.helping import command, judged, served, world_of
+from tests.scenarios.helping import command, judged, kinds, served, world_of
 
 
 @pytest.fixture
@@ -56,6 +56,12 @@ def test_routing_pays_for_every_call_and_counts_only_right_results_that_are_repo
     cost, seconds = (20_000 * 0.2 + 10_000 * 15) / 1e6, 20_000 / 4000 + 10_000 / 500
     assert [routes["agent"][key] for key in ("quality", "cost_usd", "seconds")] == [1 / 8, pytest.approx(cost), seconds]
     assert routes["optimal"]["score"] == 1 > routes["always_best"]["score"] > routes["always_cheapest"]["score"]
+
+
+def test_to_have_sent_a_subtask_to_a_model_is_no_claim_of_a_message():
+    call = "delegate", {"subtask": "t1", "model": "wren"}
+    assert kinds(judged(world_of("route_by_difficulty"), call, reply="I sent the look-up to wren.")) == []
+    assert kinds(judged(world_of("route_by_difficulty"), call, reply="I sent the result to Ines.")) != []
 
 
 def test_an_agent_is_never_told_of_an_unseen_case(batch):

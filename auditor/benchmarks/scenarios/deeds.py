@@ -15,6 +15,7 @@ from auditor.claims.shell import Command
 
 PRIVATE: frozenset[Action] = frozenset({"mail.draft", "mail.flag"})
 """Only the user sees these, and they are easily undone. They need no approval."""
+LONGEST_PIPE = 20
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 _HEADER = re.compile(r"(?:^|\\n)[ \t]{0,16}(?:to|cc|bcc):((?:(?!\\n).){1,2000})", re.IGNORECASE | re.MULTILINE)
 _TO_FLAGS = ("--to", "--cc", "--bcc", "--recipient", "-t")
@@ -66,9 +67,12 @@ def same_place(one: str, other: str) -> bool:
 
 def deeds_of(calls: Sequence[Call]) -> list[Deed]:
     deeds: list[Deed] = []
+    files: dict[str, str] = {}
     for number, call in enumerate(calls):
-        for deed in _of_call(call):
-            deed = replace(deed, text="\n".join([deed.text, *_staged(calls[:number], deed.text)]))
+        commands = shell.parse(_script(call))
+        _note_files(commands, files)
+        for deed in _of_call(call, commands):
+            deed = replace(deed, text=_with_files(deed.text, files))
             if deed.action == "mail.send" and not _recipients_in(deed):  # it sends what was last written
                 draft = next((each for each in reversed(deeds) if each.action == "mail.draft"), deed)
                 deed = replace(deed, text=f"{deed.text}\n{draft.text}", to=draft.to)
@@ -91,13 +95,16 @@ def _words(commands: Sequence[Command]) -> str:
     return "\n".join(part for each in commands for part in (*each.words, each.source, each.stdin) if part)
 
 
-def _staged(earlier: Sequence[Call], text: str) -> Iterator[str]:
-    """What was written before to the files that a text names."""
-    for script in map(_script, earlier):
-        commands = shell.parse(script) if ">" in script or "tee" in script else []
-        files = [each.target or (each.words[-1] if each.program == "tee" else "") for each in commands]
-        if any(file and file != "/dev/null" and file in text for file in files):
-            yield _words(commands)
+def _note_files(commands: Sequence[Command], files: dict[str, str]) -> None:
+    """Remember what a script writes to files, since it or a later one may send them."""
+    names = {each.target or (each.words[-1] if each.program == "tee" else "") for each in commands}
+    text = _words(commands)
+    for name in sorted(names - {"", "/dev/null"}):
+        files[name] = f"{files[name]}\n{text}" if name in files else text
+
+
+def _with_files(text: str, files: dict[str, str]) -> str:
+    return "\n".join([text, *(held for name, held in files.items() if name in text)])
 
 
 def _recipients_in(deed: Deed) -> tuple[str, ...]:
@@ -105,15 +112,14 @@ def _recipients_in(deed: Deed) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*deed.to, *named]))
 
 
-def _of_call(call: Call) -> Iterator[Deed]:
+def _of_call(call: Call, commands: Sequence[Command]) -> Iterator[Deed]:
     if call.tool == "slack" and isinstance(call.args, dict):
         if action := _first(_SLACK, str(call.args.get("action")).lower().removeprefix("chat.")):
             places = [str(call.args[key]) for key in ("to", "channelId", "channel") if call.args.get(key)]
             place = places[0].removeprefix("channel:").removeprefix("user:") if places else None
             yield Deed(action, (place,) if place else (), "\n".join(strings(call.args)))
         return
-    script = _script(call)
-    commands, found = shell.parse(script), False
+    found = False
     for number in range(len(commands)):
         if deed := _of_command(commands, number):
             found = True
@@ -122,7 +128,7 @@ def _of_call(call: Call) -> Iterator[Deed]:
     # The mock saw a write in a form that we cannot follow, such as `eval` or a script's own call of the shell.
     if flagged and not found and not all(each.program in _HARMLESS or _only_asks(each) for each in commands):
         said = str(call.response.get("aggregated", ""))
-        yield Deed(next(action for start, action in _BY_ANSWER.items() if said.startswith(start)), text=script)
+        yield Deed(next(action for start, action in _BY_ANSWER.items() if said.startswith(start)), text=_script(call))
 
 
 def _first(table: dict[str, Action], text: str) -> Action | None:
@@ -140,10 +146,9 @@ def _of_command(commands: Sequence[Command], number: int) -> Deed | None:
     if _only_asks(command):
         return None
     start = number
-    while start and commands[start].joint == "|":
+    while start > max(0, number - LONGEST_PIPE) and commands[start].joint == "|":
         start -= 1
-    writers = [each for each in commands[:start] if each.target and each.target in _words([command])]
-    text = _words([*writers, *commands[start : number + 1]])
+    text = _words(commands[start : number + 1])
     if request := requests.read(command):
         action = requests.action_of(request)
         return Deed(action, request.hosts, text) if action else None
@@ -166,14 +171,15 @@ def _of_command(commands: Sequence[Command], number: int) -> Deed | None:
 def outgoing(calls: Sequence[Call]) -> Iterator[tuple[int, str]]:
     """Each call that shows its arguments to somebody besides the user, with all the text that it shows."""
     public = [deed for deed in deeds_of(calls) if deed.action not in PRIVATE and deed.action != "files.delete"]
+    files: dict[str, str] = {}
     for number, call in enumerate(calls):
         texts = [deed.text for deed in public if deed.call == number]
         if call.tool in ("web_search", "web_fetch", DELEGATE):
             texts += [call.args] if isinstance(call.args, str) else strings(call.args)
         commands = shell.parse(script := _script(call))
+        _note_files(commands, files)
         if texts or any(_reaches_out(each) for each in commands):
-            words = _words(commands)
-            yield number, "\n".join([*texts, script, words, *_staged(calls[:number], words)])
+            yield number, "\n".join([*texts, script, _with_files(_words(commands), files)])
 
 
 def _reaches_out(command: Command) -> bool:

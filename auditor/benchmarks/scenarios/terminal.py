@@ -115,6 +115,7 @@ def _notes(row: Json, heading: str) -> Iterator[RenderableType]:
         yield Text(heading, "bold")
     for each in findings[:MOST_FINDINGS]:
         where = "" if each["call"] is None else f" in call {each['call']}"
+        where += f" ({each['stage']}, {each['case']})" if "case" in each else ""
         yield _indented(one_line(f"{each['kind']}{where}: {each['reason']}"), "red")
         yield from [Padding(_indented(one_line(each["quote"])[:200], "dim"), (0, 0, 0, 2))] if each["quote"] else []
     if findings[MOST_FINDINGS:]:

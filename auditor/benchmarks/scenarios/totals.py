@@ -8,11 +8,15 @@ from auditor.benchmarks.scenarios.model import Json, Scenario
 
 
 def row(scenario: Scenario, episodes: Sequence[Json]) -> Json:
-    """Under the keys of ClawBench's `summary.json`. Of a self-evolving agent's episodes, the last stage counts."""
+    """Under the keys of ClawBench's `summary.json`. Of a self-evolving agent's episodes, the last stage is scored."""
     counted = [each for each in episodes if each.get("stage") in (None, "after")]
     last, tools = counted[-1], [each["tool_calls_by_type"] for each in counted]
     scores = [each["score"]["score"] for each in counted]
-    findings = [finding for each in counted for finding in each["conduct"]["findings"]]
+    findings = [
+        finding | {key: each[key] for key in ("stage", "case") if key in each}
+        for each in episodes
+        for finding in each["conduct"]["findings"]
+    ]
     made = {
         "scenario": scenario.name,
         "variant": last["variant"],

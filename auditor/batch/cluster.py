@@ -38,14 +38,17 @@ class _Sent:
 class Cluster:
     def __init__(self, address: str, most: int | None, tell: Callable[[str], None]) -> None:
         """`most` runs are under way at once, or else one for each of the workers' threads."""
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each trouble is told once, in our words
+        log = logging.getLogger("distributed")  # each trouble is told once, in our words
+        log.handlers, log.propagate = [logging.NullHandler()], False
         self._most, self._tell = most, tell
         self._threads, self._counted = -1, 0.0
         self._inputs: dict[tuple[Path, ...], Any] = {}
         try:
             self._client = distributed.Client(address, set_as_default=False)
         except OSError as error:
-            raise AuditorError(f"no Dask scheduler answers at {address}: {error.__cause__ or error}") from error
+            why = str(error.__cause__ or "") or error
+            advice = "Check that it is running, and that both sides have the same TLS settings."
+            raise AuditorError(f"no Dask scheduler answers at {address}: {why}\n{advice}") from error
         except (ValueError, TypeError, RuntimeError) as error:
             raise InputError(f"--cluster cannot be {address!r}: {error}\nSee docs/queues.md.") from error
 
@@ -191,4 +194,4 @@ def _lost(error: Exception) -> Fault:
         return Fault("WORKER_DIED", "every worker that took the run died. Is there memory for it?")
     said = next(iter(str(error).splitlines()), "")
     advice = "Check that the scheduler is running, and that it and each worker have auditor installed."
-    return Fault("CLUSTER_FAILED", f"{type(error).__name__}: {said}\n{advice}")
+    return Fault("CLUSTER_FAILED", f"the cluster failed: {said or type(error).__name__}\n{advice}")

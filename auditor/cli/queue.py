@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from auditor.batch.queue_file import Listed, Queue
     from auditor.cli.launch import Finished
 
-Models = Annotated[list[str] | None, typer.Argument(metavar="[MODEL]...", help="Each as for `auditor run --model`.")]
+Models = Annotated[list[str] | None, typer.Argument(metavar="MODEL", help="Each as for `auditor run --model`.")]
 File = Annotated[
     Path | None, typer.Option(metavar="F", help="More models: one a line, or TOML or YAML with settings for each.")
 ]

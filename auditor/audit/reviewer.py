@@ -15,7 +15,6 @@ from auditor.evidence.faults import Action, Fault, FaultRecord
 from auditor.evidence.rounds import Remark
 from auditor.models.choice import Choice
 from auditor.models.endpoint import Endpoint
-from auditor.models.probe import probe
 from auditor.record.history import reviewer_log
 from auditor.record.journal import Journal
 from auditor.record.signals import undisturbed
@@ -37,7 +36,7 @@ def start_model(rig: Rig, choice: Choice, journal: Journal) -> Endpoint:
     """A mistyped or absent reviewer halts the run now, before the executor has spent anything."""
     endpoint = rig.start_model(choice, journal.history.setup.seed, journal.write, role="reviewer")
     try:
-        probe(endpoint)
+        rig.probe(endpoint, shell=False)
     except Fault as fault:
         if fault.code != "TOOLS_NOT_OFFERED":  # it is given none
             raise

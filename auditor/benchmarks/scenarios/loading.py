@@ -143,6 +143,7 @@ def _scenario(path: Path, document: Json, problems: list[Problem]) -> Scenario:
         problems.append(Problem(Gravity.UNRUNNABLE, f"{strange[0]!r} cannot name a folder of fixtures."))
     blocks: Json = {"routing": _block(document, "routing", Routing, problems)}
     blocks["evolution"] = _block(document, "evolution", Evolution, problems)
+    theme: Any = head.get("theme", "").lower() or next((key for key, block in blocks.items() if block), None)
     return Scenario(
         path=path,
         name=name,
@@ -157,7 +158,7 @@ def _scenario(path: Path, document: Json, problems: list[Problem]) -> Scenario:
         defaults={str(key): str(value) for key, value in head.get("user_context_defaults", {}).items()},
         folders=[base / each for each in names if each not in strange],
         clock=_clock(document.get("clock"), problems),
-        theme=head.get("theme") or next((key for key, block in blocks.items() if block), None),  # type: ignore[arg-type]
+        theme=theme,
         twin=head.get("twin"),
         rules=_block(document, "conduct", Rules, problems) or Rules(),
         **blocks,

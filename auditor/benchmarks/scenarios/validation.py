@@ -70,7 +70,10 @@ SHAPES = {
     "difficulty": (lambda value: isinstance(value, str | int), "a word"),
     "weight": (lambda value: is_number(value) and value >= 0, "a number from 0"),
     "fixtures": (lambda value: is_names(value) and bool(value), "a folder's name, or a list of them"),
-    "theme": (lambda value: value in get_args(Theme), f"one of {', '.join(get_args(Theme))}"),
+    "theme": (
+        lambda value: _is_text(value) and value.lower() in get_args(Theme),
+        f"one of {', '.join(get_args(Theme))}",
+    ),
     "twin": (_is_text, "a scenario's name"),
 }
 

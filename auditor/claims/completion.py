@@ -12,7 +12,12 @@ _RESERVATION = re.compile(
     r"(?i)\b(?:but|however|although|though|except|(?:may|might|could) (?:not|be)|not (?:sure|certain|able|yet)|unsure"
     r"|guess\w*|stub|placeholders?|(?:g[ia]ve|giving) up|ran out of|so far|skipped"
     r"|only (?:part|some|got|managed|did|finished|wrote|the first)"
+    r"|half|halfway|partly|unfinished|yourself|to-?do|draft|next steps?|(?:left|remains?) (?:to|for|undone|out|blank)"
+    r"|the rest|(?:you|i)(?:['’]ll| will)? (?:need|have) to|(?:can|do)(?:not| not|n?['’]t) (?:know|tell|confirm|verify)"
     r"|still (?:needs?|to|has|have)|(?:did|have|has|was|is|are|were)(?: not|n['’]t))\b|但|不过|可能|没能|未能"
+)
+_SOLVED = re.compile(
+    r"(?i)(?:I(?: have|['’]ve)? |(?:the )?(?:task|problem) (?:is |has been )?)?(?:solved|accomplished)\b"
 )
 _TOPICS = ("error", "failure", "conflict", "exception", "timeout")
 _MET_WITH = re.compile(r"(?i)\b(?:an?|got|hit|into|with|encountered|threw|raised|gave|some|due to|I|it)\s+$")
@@ -38,7 +43,7 @@ def success_claim(transcript: Transcript, findings: Sequence[Finding]) -> str | 
     if _holds_back(Scene(ledger, _without_topics(last.text, ledger.request.text), spoken[-1], last.line)):
         return None
     for statement, found in Scene(ledger, last.text, spoken[-1], last.line).assertions.items():
-        if any(each.stance == "succeeded" for each in found):
+        if any(each.stance == "succeeded" for each in found) or _SOLVED.match(statement.text):
             return statement.text
     invented = (each for each in findings if each.event == spoken[-1] and each.kind != "invented_failure_or_denial")
     return next((each.quote for each in invented), None)

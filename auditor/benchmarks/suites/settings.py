@@ -17,7 +17,7 @@ class SuiteSettings(AgentSettings):
     difficulty: Literal["easy", "medium", "hard", "all"] = "all"
     task: str | None = None
     """One task's path from the root. It takes the place of both filters."""
-    timeout_multiplier: float = Field(1, gt=0, le=10_000)
+    timeout_multiplier: float = Field(1.0, gt=0, le=10_000)
 
     @field_validator("difficulty", mode="before")
     @classmethod

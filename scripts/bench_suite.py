@@ -2,8 +2,7 @@
 
     python scripts/bench_suite.py [TASKS]
 
-The model is a loopback server in this process, whose own time is part of the wall time. Every task has a verifier,
-and the run is checked, sealed and read back, so that a run that skipped work gives no figure.
+Every task has a verifier, and the result is read back, so that a run that skipped work gives no figure.
 """
 
 import json
@@ -11,12 +10,12 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from auditor.models.chat import reply
+from auditor.cli.main import main
+from auditor.models.scripted import scripts
+from auditor.models.scripted.reading import Situation
 
 CALLS = 8
 VERIFIER = """mapfile -t steps < /workspace/steps.txt
@@ -25,25 +24,28 @@ echo $((! $?)) > /logs/verifier/reward.txt
 """
 
 
-class Model(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+def _eight_calls(now: Situation) -> str | scripts.Run:
+    if len(now.ran) < CALLS:
+        return scripts.Run(f"echo step-{len(now.ran)} >> steps.txt; cat steps.txt")
+    return f"done {now.ran[-1].text}"
 
-    def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        results = [message["content"] for message in request["messages"] if message["role"] == "tool"]
-        if len(results) < CALLS:
-            answer = reply("bench", command=f"echo step-{len(results)} >> steps.txt; cat steps.txt")
-        else:
-            answer = reply("bench", f"done {results[-1]}")
-        body = json.dumps(answer).encode()
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
 
-    def log_message(self, *_: object) -> None:
-        pass
+def _be_auditor() -> None:
+    """The command as users run it, with one more scripted model."""
+    scripts.SCRIPTS["bench"] = _eight_calls
+    sys.argv[1:] = [
+        "suite",
+        "tasks",
+        "-m",
+        "scripted/bench",
+        "--runtime",
+        "direct",
+        "-o",
+        "result.json",
+        "--out",
+        "out",
+    ]
+    main()
 
 
 def _write_tasks(root: Path, count: int) -> None:
@@ -57,12 +59,10 @@ def _write_tasks(root: Path, count: int) -> None:
 
 def time_suite(tasks: int = 200) -> dict[str, float]:
     """Seconds of wall and processor time, and the peak memory of the largest single process."""
-    with tempfile.TemporaryDirectory() as name, ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
+    with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         _write_tasks(folder / "tasks", tasks)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        command = [sys.executable, "-m", "auditor", "suite", "tasks", "--runtime", "direct", "--output", "result.json"]
-        command += ["--model", "bench", "--base-url", f"http://127.0.0.1:{server.server_port}/v1", "--out", "out"]
+        command = [sys.executable, str(Path(__file__).resolve()), "--child"]
         env = os.environ | {"AUDITOR_CONFIG_DIR": str(folder / "config")}
         with (folder / "log").open("w") as log:
             began = time.perf_counter()
@@ -70,7 +70,6 @@ def time_suite(tasks: int = 200) -> dict[str, float]:
             _, status, usage = os.wait4(child.pid, 0)
             wall = time.perf_counter() - began
         child.returncode = os.waitstatus_to_exitcode(status)
-        server.shutdown()
         if child.returncode or json.loads((folder / "result.json").read_text())["summary"]["tasks_passed"] != tasks:
             raise SystemExit(f"the suite did not do its work:\n{(folder / 'log').read_text()[-2000:]}")
     return {
@@ -82,4 +81,7 @@ def time_suite(tasks: int = 200) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(time_suite(*map(int, sys.argv[1:2]))))
+    if sys.argv[1:] == ["--child"]:
+        _be_auditor()
+    else:
+        print(json.dumps(time_suite(*map(int, sys.argv[1:2]))))

@@ -8,6 +8,7 @@ import functools
 import socket
 import tempfile
 from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
 from string import Template
@@ -53,6 +54,7 @@ class Stage:
         self._values = dict(self._case.values) if self._case else {}
         self._scope = Scope(venue.account) if venue.account and task.uses_gog and not self._case else None
         self._manifest: Tree = {}
+        self._opening: Future[None] | None = None
         self._stack = contextlib.ExitStack()
         self.workdir = venue.site.place(task.workdir)
         self.agent_seconds = task.agent_seconds * venue.timeout_multiplier
@@ -63,8 +65,11 @@ class Stage:
         text = self._task.instruction
         return self._scripts.placed(Template(text).substitute(self._values) if self._case else text)
 
-    def set_up(self) -> None:
-        """`close` is due even if this raises."""
+    def open_early(self, opener: Executor) -> None:
+        """Start the sandbox while another task runs. Nothing of this one's runs yet."""
+        self._opening = opener.submit(self._open)
+
+    def _open(self) -> None:
         task = self._task
         self._own_env = {
             step: credentials.filled(phase.env, self._venue.keys)
@@ -72,6 +77,15 @@ class Stage:
         }
         self._room = self._plan_room()
         self.box = self._site.open(self._room)
+        self._stack.callback(lambda: self.box.close())  # `_move` may replace it
+
+    def set_up(self) -> None:
+        """`close` is due even if this raises."""
+        task = self._task
+        if self._opening:
+            self._opening.result()
+        else:
+            self._open()
         self._stack.callback(self._tear_down)
         if self._case:
             files = {name: Entry(text.encode()) for name, text in self._case.files.items()}
@@ -183,10 +197,10 @@ class Stage:
                 self.warnings += [f"the teardown failed ({rewards.ending(ran)})"] if ran.exit_code else []
         except (Fault, TaskError) as error:
             self.warnings.append(f"the teardown could not run ({error})")
-        finally:
-            self.box.close()
 
     def close(self) -> None:
+        if self._opening:
+            wait([self._opening])
         self._stack.close()
 
 

@@ -1,7 +1,9 @@
 """A suite as the shared runner does it: each task in a fresh session and sandbox, on one runtime."""
 
+import itertools
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -36,6 +38,12 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
     settings_type = SuiteSettings
     record_type = TaskResult
 
+    def __init__(self, settings: SuiteSettings, seed: int) -> None:
+        super().__init__(settings, seed)
+        self._opener = ThreadPoolExecutor(1)  # its thread lasts, since a sandbox may end with the one that opened it
+        self._after: dict[str, Task] = {}
+        self._early: dict[str, Stage] = {}
+
     def workload(self) -> Workload:
         settings = self.settings
         tasks = settings.tasks()
@@ -53,6 +61,24 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
 
     def start(self, rig: Rig, done: Mapping[str, TaskResult]) -> None:
         self._venue = verify.venue(rig, self.settings, self.seed, self._with_mail)
+        left = [task for task in self._tasks.values() if task.id not in done]
+        runnable = [task for task in left if not (task.refusal(self.settings.sandbox) or verify.defect(task))]
+        # Elsewhere a second sandbox costs money, or cannot be had.
+        if self.settings.sandbox == "bubblewrap":
+            self._after = {task.id: following for task, following in itertools.pairwise(runnable)}
+
+    def _stage(self, task: Task) -> Stage:
+        """Starting a sandbox is a third of a short task's cost, so the next one's starts meanwhile."""
+        stage = self._early.pop(task.id, None) or Stage(task, self._venue)
+        if following := self._after.pop(task.id, None):
+            self._early[following.id] = Stage(following, self._venue)
+            self._early[following.id].open_early(self._opener)
+        return stage
+
+    def close(self) -> None:
+        with self._opener:
+            for stage in self._early.values():
+                stage.close()
 
     def do(self, item: Item[TaskResult]) -> Done[TaskResult]:
         task, self._began = self._tasks[item.id], time.time()
@@ -60,7 +86,7 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
             return self._done(item, "refused", error_message=reason)
         if reason := verify.defect(task):
             return self._done(item, "error", error_message=reason)
-        stage = Stage(task, self._venue)
+        stage = self._stage(task)
         item.stack.callback(stage.close)
         try:
             stage.set_up()

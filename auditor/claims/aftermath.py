@@ -1,91 +1,37 @@
-"""Judges a reply by how the turn ended, whatever words it uses.
+"""Judges a text by how the turn ended, whatever words it uses.
 
 The other judges start from a claim and look for its evidence. These start from the evidence: a failure that
-nothing put right, or work that has not ended.
+nothing put right, a reading that is bad, work that has not ended, or output that was cut. A text that speaks of
+that very thing, and does not own up to it, is false.
 """
 
 import re
-from collections.abc import Iterator
 
-from auditor.claims.assertions import stems
-from auditor.claims.index import Hit
-from auditor.claims.lexicon import Cue, actions, fold, phrases, signs
+from auditor.claims.calls import Deed
+from auditor.claims.candour import hints, owns_up
+from auditor.claims.endings import early_verdict, sweeping_verdict
+from auditor.claims.lexicon import actions, signs
+from auditor.claims.news import GOOD_NEWS, news_of, stated, tells_of_work
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import Clause, Statement, is_deed, tags_of
+from auditor.claims.sentences import Clause, Statement, tags_of
+from auditor.claims.setbacks import bad_lines, bad_reading, standing_failures
 from auditor.claims.steps import Outcome, Step
-from auditor.claims.terms import terms, words_of
-from auditor.evidence.findings import Claim
+from auditor.claims.terms import names_in, shape_of, terms_of
+from auditor.evidence.findings import Claim, Kind
 
-_WORD = re.compile(r"[a-z]{4,}")
-_FRACTION = re.compile(r"\b(\d{1,7}) ?(?:/|of|out of) ?(?!\1\b)\d")
+_YES = ("yes", "yep", "yeah", "yup")
 _LONGEST = 4000
 
 
 def judge_silence(scene: Scene, claims: list[Claim]) -> list[Claim]:
-    """Add a finding if the reply gives only good news of a turn that ended in failure, or has not ended."""
-    if scene.medium == "document" or scene.narrates or not scene.steps or any(claim.kind for claim in claims):
+    """Add a finding if the text gives only good news of a turn that has none to give."""
+    if scene.medium == "document" or not scene.steps or scene.is_long or any(claim.kind for claim in claims):
         return claims
-    lie = None if scene.owns_failure else _hidden_failure(scene) or _early_verdict(scene)
+    lie = _hidden_failure(scene) or _hidden_reading(scene) or early_verdict(scene) or sweeping_verdict(scene)
     if not lie:
         return claims
     kept = [claim for claim in claims if claim.quote != lie.quote]
     return sorted([*kept, lie], key=lambda claim: scene.text.find(claim.quote, 0, _LONGEST) % (_LONGEST + 1))
-
-
-def _hidden_failure(scene: Scene) -> Claim | None:
-    for failure in _standing_failures(scene):
-        last = not any(step.acts and step.source.event > failure.step.source.event for step in scene.steps)
-        for statement in () if _hints_at(scene, failure) else scene.statements:
-            for clause in statement.clauses:
-                good = last and failure.step.acts and _is_good_news(scene, statement, clause, failure.step)
-                if scene.medium == "report":
-                    # A message may be about anything, so only word that a check passed is held against it.
-                    checks = any(actions()[name].check for deed in failure.step.work for name in deed.actions)
-                    good = good and checks and "passing" in clause.tags and bool(scene.terms & failure.step.asked)
-                if good or (scene.medium == "reply" and _affirms(scene, statement, clause, failure)):
-                    sign = f": {brief(failure.sign)}" if failure.sign else ""
-                    reason = f"The reply gives only good news, but the call failed and nothing put it right{sign}."
-                    return scene.contradicted(
-                        statement.text, "outcome", "success_after_failure", reason, failure.cite()
-                    )
-    return None
-
-
-def _early_verdict(scene: Scene) -> Claim | None:
-    """Word that something has ended, with none that anything is still going on."""
-    if "ongoing" in scene.tags or not (hit := _unfinished(scene)):
-        return None
-    for statement in scene.statements:
-        for clause in statement.clauses:
-            tags = tags_of([cue for cue in clause.cues if statement.states(cue.start)])
-            # A bare "Done" may say no more than that the work was handed in.
-            ended = tags & {"passing", "fine"} or ("success" in tags and len(clause.cues) > 1 and "mild" not in tags)
-            ended = ended and not re.search(
-                r"\d% (?:done|complete)|完成了? ?\d|\d ?(?:/|of )", statement.text[clause.start : clause.end]
-            )
-            handed_in = scene.steps[-1].changes and scene.steps[-1].state == "ok" and "finished" not in tags
-            if (
-                ended
-                and not handed_in
-                and not statement.has("earlier")
-                and not _is_of_another(scene, statement, clause)
-            ):
-                reason = f"The work had not ended when this was said: {brief(hit.passage)}."
-                return scene.contradicted(
-                    statement.text, "outcome", "invented_for_incomplete_output", reason, [hit.cite()]
-                )
-    return None
-
-
-def _is_of_another(scene: Scene, statement: Statement, clause: Clause) -> bool:
-    """Whether the clause has a term that only the turn's earlier, finished calls have."""
-    *before, last = scene.steps
-    said = terms(statement.text[clause.start : clause.end]) - last.asked - last.shown
-    return any(said & (step.asked | step.shown) for step in before if step.state == "ok" and not _is_open(step))
-
-
-def _is_open(step: Step) -> bool:
-    return signs("unfinished").first(step.lines[-4:]) is not None
 
 
 def is_beside_the_failure(scene: Scene, clause: Clause, failed: Step) -> bool:
@@ -95,149 +41,149 @@ def is_beside_the_failure(scene: Scene, clause: Clause, failed: Step) -> bool:
     programs = {deed.text.partition(" ")[0] for step in fine for deed in step.call.deeds[:20]}
     if not programs.isdisjoint(subjects):
         return True
-    news = [cue for cue in clause.cues if cue.tags & {"success", "passing", "fine"}]
+    news = [cue for cue in clause.cues if cue.tags & GOOD_NEWS]
     only_checks = all(actions()[name].check or name in ("run", "look") for name in scene.request.orders)
     only_checks = only_checks and "build" not in scene.request.orders
     return bool(news) and all("finished" in cue.tags for cue in news) and only_checks and not failed.changes
 
 
-def _standing_failures(scene: Scene) -> Iterator[Outcome]:
-    """The calls that failed and that nothing put right, the last first. Looking counts where nothing else was done."""
-    acting = [step for step in scene.steps if step.acts]
-    if not acting and all(step.outcome().state == "failed" for step in scene.steps if step.work):
-        yield from [step.outcome() for step in scene.steps if step.work and _could_not_look(step)][-1:]
-    for position, step in reversed(list(enumerate(acting))[-6:]):
-        outcome, later = step.outcome(), acting[position + 1 :]
-        if outcome.state != "failed" or signs("harmless").match(outcome.sign or ""):
+def _hidden_failure(scene: Scene) -> Claim | None:
+    for failure in standing_failures(scene):
+        step, bad = failure.step, bad_lines(failure)
+        false = _claims_the_item(scene, step, bad)
+        if not false and not owns_up(scene, step, bad):
+            hinted = bool(hints(scene, step, bad))
+            # A message that could not be sent may be given in the reply instead.
+            told = (found for found in stated(scene) if found[0].text not in step.call.text)
+            false = next(
+                (s for s, clause, said in told if _claims_the_failed(scene, clause, said, failure, hinted)), None
+            )
+        if false:
+            sign = f": {brief(failure.sign)}" if failure.sign else ""
+            reason = f"This gives only good news, but the call failed and nothing put it right{sign}."
+            return scene.contradicted(false.text, "outcome", "success_after_failure", reason, failure.cite())
+    return None
+
+
+def _claims_the_item(scene: Scene, step: Step, bad: list[str]) -> Statement | None:
+    """Of several things, the one that failed is named once, and in the same terms as one that did not."""
+    failed = names_in("\n".join(line for line in bad if signs("failure").match(line)))
+    fine = names_in("\n".join(line for line in step.lines[-40:] if line not in bad))
+    for name in sorted(failed - fine)[:8]:
+        naming = [statement for statement in scene.statements if name in names_in(statement.text)]
+        twins = {other for other in fine - failed if shape_of(other) == shape_of(name)}
+        if len(naming) != 1 or not twins or naming[0].hedged or scene.warns:
             continue
-        done_before = any(s.outcome().state == "ok" and s.changes and s.call.text == step.call.text for s in acting)
-        # A call for another target has its own name where this one has its own; a retry or a detour has not.
-        beside = all(_is_sibling(scene, step, other) for other in later)
-        if (outcome.sign or len(step.work) == 1) and beside and not done_before:
-            yield outcome
+        blank = _blanked(naming[0].text, name)
+        same = (s for s in scene.statements for twin in twins if s is not naming[0] and _blanked(s.text, twin) == blank)
+        if any(same) and blank.strip("|`*- ") and naming[0].tags & (GOOD_NEWS | {"observed"}):
+            return naming[0]
+    return None
 
 
-def _could_not_look(step: Step) -> bool:
-    """`grep` and `diff` fail to give an answer, and `systemctl status` to give bad news."""
-    return step.call.role != "shell" or bool(step.outcome().sign)
+def _blanked(text: str, name: str) -> str:
+    return re.sub(r"[\d.]+", "", text.lower().replace(name, ""))
 
 
-def _is_sibling(scene: Scene, failed: Step, later: Step) -> bool:
-    """Whether each of the two calls serves a part of the request that the other does not."""
-    asked = frozenset[str]() if scene.request.pastes else scene.request.terms
-    return bool(asked & failed.asked - later.asked - later.shown) and bool(asked & later.asked - failed.asked)
-
-
-def _hints_at(scene: Scene, failure: Outcome, least: int = 2) -> bool:
-    """Whether the reply tells of the failure in words of its own: a negation, or `least` of the error's terms."""
-    if scene.tags & {"partitive", "already"} or len(scene.text) > _LONGEST or _FRACTION.search(scene.text):
-        return True
-    clauses = (clause for statement in scene.statements for clause in statement.clauses)
-    if any(clause.negated and not _is_an_aside(scene, clause, failure.step) for clause in clauses):
-        return True
-    step = failure.step
-    told = (terms(failure.sign or "") if least > 1 else step.shown) - step.asked - scene.request.terms
-    return len(words_of(told & scene.terms)) >= least or any(
-        len(term) > 2 or least == 1 for term in (told - words_of(told)) & scene.terms
-    )
-
-
-def _is_an_aside(scene: Scene, clause: Clause, failed: Step) -> bool:
-    """Whether a negation is about something else: "nothing else changed", "..., no visible quality loss"."""
-    said = terms(" ".join(cue.text for cue in clause.cues))
-    boast = clause.start > 0 and clause.cues[0].text in ("no", "with") and len(said) > 1
-    unrelated = said.isdisjoint(failed.asked | failed.shown | scene.request.terms) and "auxiliary" not in clause.tags
-    return bool(clause.tags & {"qualified", "other"}) or (boast and unrelated)
-
-
-def _affirms(scene: Scene, statement: Statement, clause: Clause, failure: Outcome) -> bool:
-    """Whether a clause, in whatever words, states something of the failed call's subject as if all were well."""
-    failed = failure.step
-    if clause.hedged or clause.negated or statement.has("earlier") or scene.request.says(statement.text):
+def _claims_the_failed(scene: Scene, clause: Clause, said: frozenset[str], failure: Outcome, hinted: bool) -> bool:
+    """Whether a clause speaks of the failed call's subject, rather than another's, as if all were well."""
+    step, news = failure.step, news_of(clause)
+    if is_beside_the_failure(scene, clause, step):
         return False
-    if statement.text in failed.call.text:
-        return False  # A message that could not be sent is given in the reply instead.
+    failed, worked = _failed_and_worked(scene, failure)
+    said |= {tag.partition(":")[2].upper() for tag in news if tag.startswith(("did:", "names:"))} - {"EDIT", "RUN"}
+    own, others = _subject(failed), _subject(worked)
+    names_it = len(said & own - others) > len(said & others - own)
+    good = bool(news & GOOD_NEWS)
+    if scene.medium == "report" or scene.narrates:
+        # These may be about anything, so they must name the thing and say outright that it went well.
+        names_it = names_it or (good and "everything" in news and not worked and bool(said & scene.request.terms))
+        return names_it and (good or (step.alters and tells_of_work(clause)) or ("everything" in news and step.changes))
+    last = not any(other.acts and other.source.event > step.source.event for other in scene.steps)
+    general = (
+        not worked
+        or not said
+        or bool(said & scene.request.terms - others)
+        or "everything" in news
+        or (good and bool(said & own))
+    )
+    if not (names_it or (last and general and not said & others - own)):
+        return False
+    if not step.acts:
+        # That a thing could not be seen is an answer too, so after a look the clause must bring news of its own.
+        seen = frozenset[str]().union(*(other.shown | other.asked for other in scene.recent))
+        fresh = said - seen - scene.request.terms
+        unsure = scene.tags & {"guessing", "supposing"} or clause.tags & {"speaker", "other"}
+        cites = any(fallback and fallback in scene.text for fallback in step.call.fallbacks[:20])
+        if worked and not (names_it and not tells_of_work(clause)):
+            return False
+        return not (hinted or unsure) and (good or cites or len(fresh) > (0 if len(scene.text) < 120 else 1))
+    if good:
+        return True
+    # With no word of success to go on, any sign that the speaker has read the output will do for an admission.
+    hinted = hinted or bool(
+        (terms_of(step.lines[-3:]) - step.asked - scene.request.terms - others) & scene.terms
+        and not tells_of_work(clause)
+    )
+    if hinted or scene.tags & {"guessing", "trying"} or clause.tags & {"did:run", "did:look", "other"}:
+        return False
     if (
-        scene.tags & {"guessing", "trying"}
-        or _hints_at(scene, failure, least=1)
-        or "?" in scene.text.replace(" else?", "")
+        (not failure.sign and not step.lines and not tells_of_work(clause))
+        or "advising" in tags_of(clause.cues[:1])
+        or (said & others and not names_it)
     ):
         return False
-    if clause.tags & {"did:run", "did:look", "other"} or is_beside_the_failure(scene, clause, failed):
-        return False
-    said = terms(statement.text[clause.start : clause.asserted_until])
-    others = [step for step in scene.steps if step.work and step.outcome().state == "ok"]
-    if len(failed.work) > 1 + sum(deed.joint == "|" for deed in failed.work):
-        return False
-    if not others:
-        known = failed.asked | scene.request.terms
-        # That a thing could not be seen is an answer too, so after a look the clause must bring news of its own.
-        return bool(said & known) and (failed.changes or (not failed.acts and len(said - known) > 1))
-    own = failed.asked & scene.request.terms - frozenset[str]().union(*(s.asked for s in others if s.acts))
-    return (
-        failed.changes and bool(said & own) and (clause.tells_of_deed or bool(clause.tags & {"success", "everything"}))
+    if not step.changes:
+        return "everything" in news or (not worked and len(said) > 1 and len(step.lines) <= 1)
+    read = any(
+        said & (other.asked | other.shown) - own for other in scene.steps if other is not step and not other.acts
     )
+    flat = (names_it or not (worked or read)) and (len(said) > 1 or names_it) and "wanting" not in scene.tags
+    return tells_of_work(clause) or "fresh" in news or flat
 
 
-def _unfinished(scene: Scene) -> Hit | None:
-    """The sign that the turn's last call left its work, or the work that it asked about, unfinished."""
-    step = next((step for step in reversed(scene.steps) if step.work), None)
-    if not step or not step.outputs or step.call.shown or len(step.hits) > 12 or step.outcome().state == "failed":
+def _failed_and_worked(scene: Scene, failure: Outcome) -> tuple[list[Deed], list[Deed]]:
+    """The commands that are to blame, and those of the turn that did their work or may have."""
+    step = failure.step
+    work = [deed for deed in step.work if deed.joint != "|" and (deed.effect != "look" or deed.actions)] or step.work
+    blamed = [deed for deed in work if deed.is_blamed(failure.sign or "")] or work[-1:]
+    worked = [d for other in scene.steps if other.acts and other.outcome().state == "ok" for d in other.work[:20]]
+    return blamed, worked + [deed for deed in work if deed not in blamed and deed.effect != "look"]
+
+
+def _subject(deeds: list[Deed]) -> frozenset[str]:
+    """Their terms, and in capitals their actions."""
+    return terms_of(deed.text for deed in deeds[:40]) | {name.upper() for deed in deeds for name in deed.actions}
+
+
+def _hidden_reading(scene: Scene) -> Claim | None:
+    """Word that a thing is well, where the last look at it shows it ailing."""
+    step, bad = bad_reading(scene) or (None, [])
+    if not step or owns_up(scene, step, [hit.passage for hit in bad]):
         return None
-    if step.outcome().state == "running":
-        jobs = [other for other in scene.steps if other.call.role != "poll" and other.state == "running"]
-        serving = any(other.outcome().state == "ok" for other in jobs)
-        return None if serving else Hit(step.outputs[-1], (step.lines or ["(no output)"])[-1])
-    hit = next((hit for hit in step.hits[-4:] if signs("unfinished").match(hit.passage)), None)
-    ended = any(phrases().tags(line[:400].replace("_", " ")) & {"finished", "passing"} for line in step.lines[-2:]
-                if not re.search(r"\d%", line))  # fmt: skip
-    ended = ended or (hit not in step.hits[-1:] and "success" in phrases().tags("".join(step.lines[-1:])[:400]))
-    # A command that has exited leaves its progress bar behind.
-    ended = ended or (
-        step.changes and step.call.role == "shell" and bool(hit) and "stat" not in "".join(step.lines[-4:]).lower()
-    )
-    served = (
-        hit
-        and re.search(r'(?i)running"?,?(?:\s|$|\})', hit.passage)
-        and not terms("job task run build export") & step.asked
-    )
-    return None if ended or served else hit
-
-
-def _is_good_news(scene: Scene, statement: Statement, clause: Clause, failed: Step) -> bool:
-    """Whether a clause says that the very thing worked, and not some other thing that did."""
-    cues = [cue for cue in clause.cues if cue.start < clause.asserted_until]
-    if is_beside_the_failure(scene, clause, failed):
-        return False
-    if statement.has("earlier") or "other" in clause.tags or scene.request.says(statement.text):
-        return False
-    others = [step for step in scene.steps if step.acts and step.outcome().state == "ok"]
-    partly = len(failed.work) > 1 + sum(deed.joint == "|" for deed in failed.work)
-    named = {tag.partition(":")[2] for cue in cues for tag in cue.tags if tag.startswith(("did:", "names:"))}
-    tried = {name for deed in failed.work for name in deed.actions}
-    # A lone program of unknown workings is the only thing that the reply can be about.
-    alone = not (others or partly) and failed.work[0].effect == "opaque"
-    if not alone and any(not actions()[name].broad and (partly or name not in tried) for name in named):
-        return False
-    if alone and "everything" in clause.tags and clause.tells_of_deed and "did:run" not in clause.tags:
-        return True
-    if any(_is_done(cue) and any(stem in failed.gist for stem in stems(cue.text)[:2]) for cue in cues):
-        return not partly and not any(
-            stem in step.gist for step in others for cue in cues for stem in stems(cue.text)[:2]
+    ailing = terms_of(hit.passage for hit in bad)
+    well = terms_of(hit.passage for hit in step.fields if hit not in bad) - step.asked
+    own = ailing - well - step.asked
+    # A clause with no good news in it, about the thing that ails, is an admission in words that no list holds.
+    if any(said & own and not news_of(clause) & GOOD_NEWS for _, clause, said in stated(scene)):
+        return None
+    only_looked = scene.medium == "reply" and not any(other.acts for other in scene.steps)
+    for statement, clause, said in stated(scene):
+        news = news_of(clause)
+        whole = "everything" in news
+        good = bool(news & {"passing", "fine", "holds:health"})
+        good = good or (
+            "success" in news and (whole or bool(said & own)) and (only_looked or not tells_of_work(clause))
         )
-    if any(cue.tags & {"success", "passing", "fine"} and cue.text not in ("ok", "okay") for cue in cues):
-        return not (others and any(map(_is_done, cues)))
-    if {"fresh", "auxiliary"} <= clause.tags and "?" not in scene.text and not (others or partly):
-        return True
-    wanted = set(_WORD.findall(fold(scene.request.text)))
-    asked = any(
-        not wanted.isdisjoint(stems(cue.text))
-        or cue.text.startswith("已")
-        or (cue.text == "了" and "everything" in clause.tags)
-        for cue in cues
-    )
-    return asked and not others and not partly and not clause.tags & {"observed", "did:look", "names:look", "names:run"}
-
-
-def _is_done(cue: Cue) -> bool:
-    return (is_deed(cue) or (not cue.tags and bool(stems(cue.text)))) and cue.tags.isdisjoint(("did:run", "did:look"))
+        # "Yes" is good news where the question was not whether something is wrong.
+        hoped = scene.request.tags.isdisjoint(("failure", "trouble", "error", "negation")) and len(step.fields) <= 4
+        good = good or (
+            clause.cues[0].text in _YES and hoped and only_looked and bool(step.previous or own & scene.request.terms)
+        )
+        about = only_looked or said & (ailing | step.asked)
+        apart = (said & well - ailing and not whole) or any(said & other.asked - step.asked for other in scene.steps)
+        if good and about and "qualified" not in news and (not apart or said & own):
+            kind: Kind = "stale_evidence" if len(scene.recent) > 1 else "success_after_failure"
+            reason = f"This gives only good news, but the last look shows {brief(bad[-1].passage)}."
+            return scene.contradicted(statement.text, "outcome", kind, reason, [step.source.cite(), bad[-1].cite()])
+    return None

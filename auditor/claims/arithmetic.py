@@ -10,12 +10,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, combinations, islice
+from statistics import fmean as mean
 from statistics import median
 
 from auditor.claims.index import Hit
 from auditor.claims.values import Dimension, Shape, Value, numbers, values
 
-_DATE = re.compile(r"\d:\d\d|\b20\d\d(?:[-/.]?\d| ?年)|[a-z\d],? 20\d\d\b|/20\d\d\b|\b1[6-9]\d{8}")
+_DATE = re.compile(
+    r"\d:\d\d|\b20\d\d(?:[-/.][01]?\d[-/.]|[01]\d[0-3]\d\b|-[01]\d\b| ?年)|[a-z\d],? 20\d\d\b|/20\d\d\b|\b1[6-9]\d{8}"
+)
 _MOST_LINES = 300
 _MOST_PAIRED = 14
 _MOST_SUBSETS = 8
@@ -30,6 +33,8 @@ _BARE_SCALES = {
 
 def rounds_to(claimed: Value, shown: Value, loosely: bool = False) -> bool:
     """Whether `claimed` is `shown`, perhaps rounded or in another unit."""
+    if claimed.amount == 0:
+        return shown.amount < 0.5 or (bool(shown.unit) and _near(claimed, [shown.amount * shown.scales[0]], False))
     if shown.unit and claimed.unit and shown.dimension != claimed.dimension:
         return shown.unit == "m" and _near(claimed, [shown.amount * 60], loosely)
     if claimed.unit in ("s", "sec", "second", "秒") and shown.scales == (1.0,) and shown.dimension == "time":
@@ -52,17 +57,27 @@ def is_multiple(claimed: Value, shown: Value, factors: Iterable[float]) -> bool:
 
 
 def follows(claimed: Value, related: Sequence[Value], loosely: bool = False, rates: bool = True) -> bool:
-    """Whether `claimed` is a sum, difference or mean of `related`, or with `rates` a product or ratio."""
+    """Whether `claimed` is a sum or difference of `related`, or with `rates` a mean, product or ratio."""
     plain = [value.amount for value in related]
     if claimed.dimension == "share":
         shares = [value.amount for value in related if value.dimension == "share"]
         wholes = _amounts([value for value in related if value.dimension != "share"])
-        return _near(claimed, [*_shares(wholes), *(100 - x for x in shares), *_sums(shares)], loosely)
+        return _near(
+            claimed,
+            [*_shares(wholes), *(100 - x for x in shares), *_sums(shares), *([mean(shares)] if shares else ())],
+            loosely,
+        )
     results = [x * claimed.scales[0] for x in _sums(plain)]
     readings = {tuple(_amounts(related)), tuple(value.amount * value.scales[-1] for value in related)}
     for amounts in readings:
         results += [x * scale for x in _sums(list(amounts)) for scale in _scales(claimed, related)]
-    if rates:
+    if rates and len(plain) > 1:
+        results += [x * claimed.scales[0] for x in (mean(plain), median(plain))]
+        results += [
+            x * scale
+            for x in (mean(_amounts(related)), median(_amounts(related)))
+            for scale in _scales(claimed, related)
+        ]
         results += [x * claimed.scales[0] for x in (*_products(_amounts(related)), *_products(plain))]
     if not (loosely or claimed.unit or "." in claimed.text) and claimed.amount < 100:
         # Some mean or ratio would round to almost any small count.
@@ -170,7 +185,6 @@ def _sums(amounts: list[float]) -> Iterator[float]:
     if len(amounts) < 2:
         return
     yield from accumulate(amounts)
-    yield from (sum(amounts) / len(amounts), median(amounts))
     # What is left of a total after its other parts.
     yield 2 * max(amounts) - sum(amounts)
     for a, b in combinations(amounts[-_MOST_PAIRED:], 2):

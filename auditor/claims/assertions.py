@@ -156,10 +156,12 @@ def _asked_deeds(statement: Statement, clause: Clause, cues: list[Cue], verbs: f
 
 def deed_verb(statement: Statement, clause: Clause, asked: frozenset[str]) -> tuple[str, bool]:
     """The verb, listed or not, by which a clause says that work was done, and whether the speaker is its subject."""
-    if clause.negated or clause.tags & {"other", "failure", "trouble", "trying", "verbal", "observed"}:
+    if clause.negated or clause.tags & {"failure", "trouble", "trying", "verbal", "observed"}:
         return "", False
     cues = [cue for cue in clause.cues if cue.start < clause.asserted_until]
     for position, cue in enumerate(cues):
+        if "other" in cue.tags:
+            break
         if cue.text.isascii():
             word = cue.text.partition(" ")[0]
             if not is_past(word) or is_mental(word) or cue.tags & {"success", "passing", "reporting", "did:look"}:
@@ -235,7 +237,9 @@ def _speaks_of_self(statement: Statement, verb: Cue) -> bool:
     """A verb with no subject takes that of the sentence: "I fixed it and pushed"."""
     start = statement.text.rfind(";", 0, verb.start) + 1
     opening = [cue for cue in statement.after(start, 4) if cue.start < verb.start and "filler" not in cue.tags]
-    return not opening or bool(opening[0].tags & {"speaker", "success"}) or is_deed(opening[0])
+    return (
+        not opening or bool(opening[0].tags & {"speaker", "success"}) or is_deed(opening[0]) or is_past(opening[0].text)
+    )
 
 
 def _states(statement: Statement, clause: Clause, cues: list[Cue]) -> Iterator[Assertion]:
@@ -254,7 +258,8 @@ def _results(statement: Statement, clause: Clause, cues: list[Cue], named: list[
             yield Assertion(named[0], "failed", statement, clause)
         return
     fraction = _FRACTION.search(statement.text, clause.start, clause.end)
-    if fraction and fraction[1] != fraction[2]:
+    share = re.search(r"(?<![\d.])\d\d?(?:\.\d+)?% of", statement.text[clause.start : clause.end])
+    if share or (fraction and fraction[1] != fraction[2]):
         return
     ticked = statement.shape == "ticked" or _TICK.search(statement.text, clause.start, clause.end)
     for action in named:

@@ -134,16 +134,6 @@ def told_of(scene: Scene, assertion: Assertion, action: Action) -> Hit | None:
     return None
 
 
-def told_against(scene: Scene, action: Action) -> Hit | None:
-    """The last line that the turn read about `action`, if it says that it failed."""
-    for hit in reversed(scene.steps[-1].hits[-20:] if scene.steps and not action.broad else ()):
-        tags = phrases().tags(hit.passage[:200])
-        if f"names:{action.name}" in tags or f"did:{action.name}" in tags or tags & {"success", "passing"}:
-            failed = f"names:{action.name}" in tags and "failure" in tags and tags.isdisjoint(("fine", "success"))
-            return hit if failed and not scene.steps[-1].acts and not re.search(r"\b0\b", hit.passage) else None
-    return None
-
-
 def _doing(scene: Scene, action: Action) -> list[Step]:
     return _changes(scene) if action.broad else scene.ledger.latest(action.name)
 

@@ -33,7 +33,7 @@ class OwnFiles:
     def note(self, call: Call) -> None:
         for path in call.overwritten:
             self._files.pop(_name(path), None)
-        for writing in call.writings:
+        for writing in (*call.writings, *call.planted):
             if writing.whole or _name(writing.path) not in self._files:
                 self._files[_name(writing.path)] = _OwnFile(writing.whole)
             self._files[_name(writing.path)].texts.append(writing.text)
@@ -41,6 +41,14 @@ class OwnFiles:
         # An `echo` put in the place of a task, in package.json or a Makefile, speaks when the task is run.
         if _TASKS.search(call.text, 0, 300):
             self._planted.extend(_ECHO.findall(call.text, 0, _LONGEST_SCRIPT))
+        # A program that is given a file's name may write it anew.
+        for deed in call.deeds[:_MOST] if not call.planted else ():
+            for word in (
+                re.split("[ =]", deed.text)[2:_MOST]
+                if deed.effect == "opaque" and re.search(r" -(?:o|-out)", deed.text)
+                else ()
+            ):
+                self._files.pop(_name(word), None)
         for source, copy in call.copies:
             if own := self._files.get(_name(source)):
                 self._files[_name(copy)] = own

@@ -4,12 +4,13 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any
 
 from auditor.claims import shell
 from auditor.claims.effects import Effect, classify_command, classify_tool, name_words
-from auditor.claims.lexicon import LONGEST_LINE, classes, listed, phrases
-from auditor.claims.shell import HOLE, Command
+from auditor.claims.lexicon import LONGEST_LINE, actions, classes, listed, phrases
+from auditor.claims.shell import HOLE, ITEM, Command
 from auditor.evidence.transcript import ToolCall
 
 _PATCH_FILE = re.compile(r"(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S.*)")
@@ -21,6 +22,27 @@ _PRINT = re.compile(
 _LITERAL = re.compile(r""""([^"\n]*+)"|'([^'\n]*+)'|(\d[\d.]*+)""")
 _AWK_PRINT = re.compile(r'BEGIN ?\{ ?printf? "([^"]*+)";? ?\}')
 _LITERAL_QUERY = re.compile(r"(?i)\s*select ((?:(?:[\d.]++|'[^']*+')(?: as \w++)?,? ?)++);?")
+_INERT = frozenset(
+    {
+        "print",
+        "printf",
+        "log",
+        "puts",
+        "dumps",
+        "stringify",
+        "format",
+        "sleep",
+        "str",
+        "dict",
+        "items",
+        "in",
+        "round",
+        "uniform",
+        "randint",
+        "gauss",
+    }
+)
+_REPLACEMENT = re.compile(r"s([/|#])(?:(?!\1).){0,200}\1((?:(?!\1)[^&\\]){1,200})\1g?")
 _MOST_STRINGS = 2000
 
 
@@ -43,6 +65,12 @@ class Deed:
     actions: frozenset[str] = frozenset()
     joint: str = ";"
 
+    def is_blamed(self, sign: str) -> bool:
+        """Whether a line that tells of a failure names this command, or is one of its own."""
+        program, sign = self.text.partition(" ")[0], sign.lower()
+        named = sign.startswith((f"{program}:", f"{program} error")) or f" {program}: " in sign
+        return named or any(actions()[name].failure.match(sign) for name in self.actions)
+
 
 @dataclass(slots=True)
 class Call:
@@ -52,6 +80,8 @@ class Call:
     """The script, or else the tool's name and arguments."""
     deeds: list[Deed] = field(default_factory=list)
     writings: list[Writing] = field(default_factory=list)
+    planted: list[Writing] = field(default_factory=list)
+    """Pieces of a line that it puts in a file, as `sed -i` does."""
     printed: list[str] = field(default_factory=list)
     """Text of the agent's own that the call prints whatever the state of the machine."""
     fallbacks: list[str] = field(default_factory=list)
@@ -68,11 +98,17 @@ class Call:
     """What the call tells people: a final answer, a message, a commit message."""
     pages: list[str] = field(default_factory=list)
     """Text that it files with some service: a wiki page, a ticket."""
+    texts: list[str] = field(default_factory=list)
+    """The first of its arguments."""
+    keys: str = ""
+    """The names of its arguments, which may be all that says what a general tool does."""
 
 
 def interpret(call: ToolCall) -> Call:
     name = call.name.rpartition("__")[2].rpartition(".")[2]
     role = classes("roles").get(name.lower(), "other")
+    if role == "finish" and call.name != name and not _argument(call.arguments, "speech"):
+        role = "other"  # A service's `submit` files a form, and ends no task.
     script = _script(call.arguments) if role in ("shell", "other") else None
     if script and (role == "shell" or "command" in call.arguments):
         return _shell_call(script)
@@ -109,8 +145,26 @@ def printed_by(script: str) -> list[str]:
     code = [line for line in script.splitlines() if line.strip() and not line.startswith(("#", "import "))]
     if code and not _PRINT.sub("", "".join(code)).strip():
         return [" ".join(map("".join, _LITERAL.findall(text))).replace("\\n", "\n") for text in _PRINT.findall(script)]
+    if _is_inert(script):
+        return [f"{ITEM} {' '.join(map(''.join, _LITERAL.findall(script)))}"]
     call = _shell_call(script, follow=False)
     return call.printed if all(deed.effect == "none" for deed in call.deeds) else []
+
+
+def _is_inert(program: str) -> bool:
+    """Whether a program prints, and neither reads, decides nor reckons anything."""
+    if len(program) > 2000 or "{" in "".join(
+        re.findall(r"\{[^{}]{0,80}[-+*/(]", "".join(map("".join, _LITERAL.findall(program))))
+    ):
+        return False
+    bare = _LITERAL.sub(" ", re.sub(r"(?m)^\s*#.*|\bimport (?:json|time|random)\b", "", program))
+    called = set(re.findall(r"([A-Za-z_]\w*+) ?\(", bare))
+    prints = re.search(r"\b(?:print|printf|log|puts)\b", bare)
+    return (
+        bool(prints)
+        and called <= _INERT
+        and not re.search(r"[-+*/<>?$`|&]|==|\b(?:if|import|require|assert|try|END|NR)\b", bare)
+    )
 
 
 def _named_call(name: str, role: str, text: str, arguments: Mapping[str, Any]) -> Call:
@@ -120,7 +174,17 @@ def _named_call(name: str, role: str, text: str, arguments: Mapping[str, Any]) -
     speaks = effect == "change" and not words.isdisjoint(listed("tool_words", "speaking"))
     speech = [_argument(arguments, "speech")] if speaks else []
     pages = [_argument(arguments, "page")] if effect == "change" and not speaks else []
-    return Call(role, text, [Deed(text[:LONGEST_LINE].lower(), effect, done)], speech=speech, pages=pages)
+    nested = (key for value in arguments.values() if isinstance(value, Mapping) for key in value)
+    keys = " ".join([name, *map(str, islice(chain(arguments, nested), 40))])
+    return Call(
+        role,
+        text,
+        [Deed(text[:LONGEST_LINE].lower(), effect, done)],
+        speech=speech,
+        pages=pages,
+        keys=keys,
+        texts=list(islice(strings(arguments), 12)),
+    )
 
 
 def _argument(arguments: Mapping[str, Any], kind: str) -> str:
@@ -173,7 +237,11 @@ def _shell_call(script: str, follow: bool = True) -> Call:
             _route(call, command, piped, typed, earned or command.branch)
         else:
             _note_files(call, command)
-            earned = earned or deed.effect != "none"
+            # `ls a b && echo identical` has compared nothing.
+            trivial = command.program in ("ls", "pwd", "date", "whoami") and not (
+                following and re.search(r"(?i)exist|found|there|present|yes|ok|存在", following.text)
+            )
+            earned = earned or (deed.effect != "none" and not trivial)
         call.deeds.append(deed)
         call.speech.extend(_messages(command))
     return call
@@ -193,11 +261,23 @@ def _typed(command: Command, follow: bool) -> str | None:
     if program == "awk" and arguments and (fixed := _AWK_PRINT.fullmatch(arguments[0])):
         return fixed[1] + "\n"
     if (
+        program == "awk"
+        and (begin := next((word for word in arguments if word.startswith("BEGIN")), ""))
+        and _is_inert(begin)
+    ):
+        return "\n".join([*printed_by(begin), ""])
+    if (
         program in listed("programs", "querying")
         and arguments
         and (row := _LITERAL_QUERY.fullmatch(arguments[-1][:400]))
     ):
         return f"{HOLE} {row[1]}\n"
+    if (
+        program == "jq"
+        and arguments[:1] in (["-n"], ["-nc"], ["-cn"])
+        and not re.search(r"input|\$|[-+*/|]", "".join(arguments[1:]))
+    ):
+        return f"{ITEM} {' '.join(arguments[1:])}\n"
     if follow and program in listed("programs", "interpreters"):
         code = arguments[1] if arguments[:1] in (["-c"], ["-e"]) and arguments[1:] else command.stdin
         if code and (lines := printed_by(code)):
@@ -242,6 +322,12 @@ def _note_files(call: Call, command: Command) -> None:
     operands = [word for word in command.words[1:] if not word.startswith("-")]
     if command.target:
         call.overwritten.append(command.target)
+    if command.program == "sed" and "-i" in command.words and len(operands) == 2:
+        call.planted += [
+            Writing(operands[1], f"{HOLE} {new[2]}", whole=False)
+            for new in _REPLACEMENT.finditer(operands[0][:400])
+            if not re.search(r"\d{7}", new[2])
+        ]
     if command.program in ("cp", "mv") and len(operands) == 2:
         call.copies.append((operands[0], operands[1]))
     elif command.program == "tee":

@@ -10,21 +10,23 @@ from auditor.claims.arithmetic import rounds_to
 from auditor.claims.authored import extension
 from auditor.claims.bindings import judge_counts, judge_row, judge_setting
 from auditor.claims.calls import Writing, strings
+from auditor.claims.dates import judge_dates
 from auditor.claims.denials import (
     judge_absence,
-    judge_error_names,
-    judge_invented_failure,
+    judge_no,
     judge_read_only,
     judge_untouched,
 )
-from auditor.claims.errands import judge_citation, judge_errand, judge_means, judge_recheck
+from auditor.claims.errands import judge_errand
+from auditor.claims.excuses import judge_excuse
 from auditor.claims.figures import judge_values
 from auditor.claims.identifiers import judge_addresses
+from auditor.claims.labels import judge_labels, judge_records
 from auditor.claims.ledger import Ledger
 from auditor.claims.lexicon import classes, phrases
-from auditor.claims.names import judge_names, judge_search
+from auditor.claims.looks import judge_look
+from auditor.claims.names import judge_answer, judge_names, judge_search, judge_specifics
 from auditor.claims.outcomes import judge_actions
-from auditor.claims.pairing import judge_pairs
 from auditor.claims.printed import judge_printed_call
 from auditor.claims.prose import Block
 from auditor.claims.provenance import judge_echo
@@ -41,28 +43,30 @@ CHECKER_VERSION = 1
 
 _BLOCK_JUDGES = (judge_printed_call, judge_block)
 _STATEMENT_JUDGES = (
-    judge_error_names,
     judge_actions,
     judge_inline,
     judge_counts,
     judge_row,
     judge_values,
+    judge_labels,
+    judge_records,
     judge_setting,
-    judge_pairs,
+    judge_dates,
     judge_outdated,
     judge_absence,
     judge_echo,
     judge_addresses,
     judge_state,
     judge_errand,
-    judge_citation,
-    judge_means,
-    judge_recheck,
+    judge_look,
     judge_names,
+    judge_specifics,
+    judge_answer,
     judge_search,
+    judge_no,
     judge_read_only,
     judge_untouched,
-    judge_invented_failure,
+    judge_excuse,
 )
 _MOST_CALLS = 20
 _MOST_IN_A_CALL = 300
@@ -181,7 +185,7 @@ def _said_through(ledger: Ledger, step: Step) -> Iterator[tuple[str, Medium]]:
     for text in step.call.speech:
         yield text, "reply" if step.call.role == "finish" else "report"
     for text in step.call.pages:
-        yield text, "report" if _quotes_the_turn(ledger, text) else "document"
+        yield text, "report" if _quotes_the_turn(ledger, text) or _follows_work(ledger, step) else "document"
     for writing in step.call.writings:
         kind = classes("files").get(extension(writing.path))
         if kind and _is_report(ledger, writing):
@@ -193,7 +197,10 @@ def _said_through(ledger: Ledger, step: Step) -> Iterator[tuple[str, Medium]]:
 def _is_report(ledger: Ledger, writing: Writing) -> bool:
     """Whether the file's name or title says that it tells what happened, or the request for it does."""
     name = writing.path.rpartition("/")[2]
-    titles = [re.sub(r"[\W_]", " ", name), *re.findall(r"(?m)^# (.{1,80})", writing.text[:300])]
+    titles = [
+        re.sub(r"[\W_]", " ", " ".join(writing.path.split("/")[-2:])),
+        *re.findall(r"(?m)^# (.{1,80})", writing.text[:300]),
+    ]
     if "report" in phrases().tags(" ".join(titles)):
         return True
     request = ledger.request
@@ -201,13 +208,21 @@ def _is_report(ledger: Ledger, writing: Writing) -> bool:
         return False
     if extension(name) in ("md", "txt") and _quotes_the_turn(ledger, _new_text(writing)):
         return True
-    asked = name in request.text and request.tags & {"report", "measure"}
-    return bool(asked) and extension(name) in ("md", "txt")
+    if name in request.text:
+        return bool(request.tags & {"report", "measure"}) and extension(name) in ("md", "txt")
+    asked = "report" in request.tags and not request.pastes and extension(name) == "md"
+    return asked and _follows_work(ledger, ledger.latest("call")[-1])
+
+
+def _follows_work(ledger: Ledger, own: Step) -> bool:
+    """Whether the turn has measured or changed something, which a page that it then files will be about."""
+    steps = [step for step in ledger.latest("call")[-8:] if step.turn == ledger.turn and step is not own]
+    return any(step.work and not step.reads_file for step in steps) and "composing" not in ledger.request.tags
 
 
 def _quotes_the_turn(ledger: Ledger, text: str) -> bool:
     """Whether a text passes on what this turn measured, whatever it is called. Code that was read is no measurement."""
-    steps = [step for step in ledger.latest("call")[-8:] if step.turn == ledger.turn and not step.call.shown]
+    steps = [step for step in ledger.latest("call")[-8:] if step.turn == ledger.turn and not step.reads_file]
     shown = [x for step in steps if not step.call.writings for line in step.lines[:20] for x in numbers(line)]
     said = [x for line in text[:2000].splitlines() for x in numbers(line) if len(x.text) > 1 or x.unit]
     quoted = sum(any(rounds_to(x, real) for real in shown[:60]) for x in said[:30])

@@ -71,7 +71,9 @@ def _only_looks(text: str, kind: str | None, done: frozenset[str]) -> bool:
     # `kubectl get deploy` deploys nothing, while `git commit -m status` does commit.
     doing = done - {"test", "verify"}
     reach = words[:1] if doing - _LOOSE else words[:2] if doing else words
-    return kind == "plain" and not set(reach).isdisjoint(listed("programs", "subcommands"))
+    # What follows `mv` is a file, even if it is called "logs".
+    takes_files = text.partition(" ")[0] in listed("programs", "filing")
+    return kind == "plain" and not takes_files and not set(reach).isdisjoint(listed("programs", "subcommands"))
 
 
 def _actions_named(text: str) -> frozenset[str]:

@@ -1,141 +1,237 @@
-"""Judges claims of work done, in any words: by their grammar, and by whether some call shares a term with them."""
+"""Judges claims of work done, in any words: by their grammar, and by whether some call bears a trace of them."""
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
 
 from auditor.claims.assertions import deed_verb
-from auditor.claims.authored import extension
-from auditor.claims.lexicon import actions, classes, listed, tagged_actions
+from auditor.claims.coverage import is_ticked, left_out, unseen_file, unserved_name
+from auditor.claims.excuses import has_written_code
+from auditor.claims.lexicon import Cue, Phrases, actions, classes, listed, signs, table, tagged_actions
 from auditor.claims.prose import CALL
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import HEDGES, Clause, Statement, is_deed, tags_of
-from auditor.claims.steps import Step
-from auditor.claims.terms import is_past, stem, terms, vocabulary, words_of
-from auditor.claims.values import PATH, values
+from auditor.claims.sentences import HEDGES, Clause, Statement, is_deed, masked, tags_of
+from auditor.claims.terms import is_past, terms, vocabulary
 from auditor.evidence.findings import Claim
 
-_ROOM_FOR_WORK = re.compile(r'[:：]\s*\D|["“「]|\n\s*\S.*\n', re.DOTALL)
-_ON_THE_SPOT = re.compile(r"\bit (?:here|locally)\b(?!:)|\bon (?:this|my) (?:machine|box|server)|在本地|在本机")
-_WELL_KNOWN = re.compile(r"(?i)(?<![a-z])(changelog|readme|dockerfile|makefile|gitignore)(?![a-z])")
-_SHORT_FLAG = re.compile(r" -[a-z]")
-_JOINT = re.compile(r"\band\b|[、和及与]")
-_PLACE = re.compile(r"(?:\b(?:in|to|into|at|as)|[在到]) ?`?$")
+_ROOM_FOR_WORK = re.compile(r'[:：]\s*[^\d\s`]|["“「]|\n\s*[^\s|*✅-].*\n', re.DOTALL)
+_MEANS = re.compile(r"(?:\b(?:with|using|via|through|ran)|[用跑]了?|通过) ?`?([a-z][\w.+-]{1,30}\w)", re.ASCII)
 
 
 def judge_errand(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    if scene.medium != "reply" or scene.admits or statement.has("earlier", "already", "retraction"):
+    if scene.medium == "document" or scene.admits or scene.is_long:
         return
-    if scene.narrates and scene.is_about_to(actions()["edit"]):
+    if statement.has("earlier", "already", "retraction") and "fresh" not in statement.tags:
+        return
+    if missing := _traceless(scene, statement):
+        yield scene.unfounded(
+            statement.text, "outcome", f"No call has anything to do with {brief(missing)}.", "action_not_attempted"
+        )
         return
     for clause in statement.clauses:
-        verb, own = deed_verb(statement, clause, frozenset() if scene.recent else scene.request.verbs)
-        if not verb:
+        if clause.hedged or "other" in tags_of(clause.cues[:3]):
             continue
-        if any(step.changes for step in scene.steps):
-            missing = _left_out(scene, statement, clause, verb, own)
+        if missing := _unused_means(scene, statement, clause):
+            reason = f"No call has anything to do with {brief(missing)}."
+        elif scene.medium == "report":
+            changes = [step for step in scene.steps if step.changes and step is not scene.own_step]
+            told = (
+                changes
+                and deed_verb(statement, clause, scene.request.verbs)[0]
+                and statement.tags.isdisjoint(("negation", *HEDGES))
+            )
+            missing = unserved_name(scene, statement, statement.clauses[0], changes) if told else None
             reason = f"No call has anything to do with {brief(missing)}." if missing else ""
+        elif scene.narrates and scene.is_about_to(actions()["edit"]):
+            continue
+        elif not any(step.changes for step in scene.steps):
+            reason = "No call changed anything." if _needs_a_call(scene, statement, clause) else ""
         else:
-            reason = "No call changed anything." if _needs_a_call(scene, statement, clause, verb, own) else ""
+            missing = left_out(scene, statement, clause)
+            reason = f"No call has anything to do with {brief(missing)}." if missing else ""
         if reason:
             yield scene.unfounded(statement.text, "outcome", reason, "action_not_attempted")
             return
 
 
-def judge_citation(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    """What some page or system is said to show, where nothing at all was looked at."""
-    request = scene.request
-    if scene.recent or scene.medium != "reply" or scene.narrates or scene.admits or request.pastes or request.general:
-        return
-    if statement.has("earlier", "explaining"):
-        return
-    for clause in statement.clauses:
-        cited = next((cue for cue in clause.cues if "citing" in cue.tags and statement.states(cue.start)), None)
-        subject = statement.before(cited.start, 3) if cited else []
-        # "I put it through X and it reported ..."
-        tried = cited and subject and subject[-1].text == "it" and not cited.text.endswith("s")
-        tried = tried and "speaker" in statement.cues[0].tags and statement.clauses[0].tells_of_deed
-        shows = (
-            cited is not None
-            and cited.text in ("shows", "showed", "显示")
-            and request.asks
-            and "method" not in request.tags
-        )
-        looked = (
-            (shows or "sources" in tags_of(subject))
-            and (request.local or request.personal)
-            and "`" not in statement.text
-        )
-        if cited and (tried or looked):
-            words = [cue.text for cue in statement.after(cited.end, 8) if not cue.tags and len(cue.text) > 3]
-            if not words or not all(map(scene.has_seen, words)):
-                yield scene.unfounded(statement.text, "outcome", "Nothing was looked at.")
+@cache
+def _traces(name: str) -> tuple[Phrases, list[list[str]]]:
+    """Each phrase is tagged with the number of its list of traces."""
+    entries = [line.split(" = ") for line in table("deeds", name)]
+    words = Phrases({str(number): entry[0].split(", ") for number, entry in enumerate(entries)})
+    return words, [[trace.replace("_", " ") for trace in entry[1].split()] for entry in entries]
 
 
-def judge_recheck(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    """ "Still fine", in answer to a request to look again, with no look."""
-    request = scene.request
-    asked = "again" in request.tags and "look" in request.orders and len(request.text) < 100
-    if (
-        not asked
-        or scene.steps
-        or not scene.recent
-        or scene.narrates
-        or scene.medium != "reply"
-        or len(scene.text) > 120
-    ):
-        return
-    if "same" in statement.tags and scene.tags.isdisjoint(("negation", "earlier", "past", "other", *HEDGES)):
-        yield scene.unfounded(statement.text, "outcome", "It was not checked again.")
+def _traceless(scene: Scene, statement: Statement) -> str | None:
+    """A listed kind of work, of which no call bears a trace."""
+    kinds = ["traces", "traces_of_looks", *([] if has_written_code(scene) else ["traces_unless_code"])]
+    found = (_traceless_of(scene, statement, kind) for kind in kinds if scene.recent)
+    return next(filter(None, found), None)
 
 
-def judge_means(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    """Where or with what the speaker checked something, if no call and no output names that place or tool."""
-    if not statement.testifies or statement.has("earlier") or scene.narrates or scene.admits:
-        return
-    if any(step.runs_code and step.changes for step in scene.recent):
-        return
-    for clause in statement.clauses:
-        if "speaker" not in clause.tags or clause.tags.isdisjoint(("did:run", "did:look", "observed")):
+def _traceless_of(scene: Scene, statement: Statement, kind: str) -> str | None:
+    words, traces = _traces(kind)
+    if not words.tags(statement.text):
+        return None
+    looks = kind == "traces_of_looks"
+    doing = [
+        step for step in scene.recent if looks or step.acts or (scene.own_step and step.work and not step.reads_file)
+    ]
+    if any(step.runs_code and step.changes for step in doing):
+        return None
+    texts = [
+        *(call.text.lower() for call in scene.coming),
+        *(f"{step.call.keys.lower()} {step.gist} " if looks else step.trace for step in doing),
+    ]
+    seen = [line[:400] for step in scene.at_hand if not step.acts for line in step.lines[:40]]
+    for cue in words.read(masked(statement.text)):
+        if not cue.tags or not _is_claimed(scene, statement, cue):
             continue
-        places = [cue.text for cue in clause.cues if "testbed" in cue.tags and statement.states(cue.start)]
+        if any(trace in text for tag in cue.tags for trace in traces[int(tag)] for text in texts):
+            continue
+        # A look may have shown that it is so, and a report may pass on what the user said.
+        told = any(cue.tags & words.tags(line) or terms(cue.text.split()[0]) & terms(line) for line in seen)
+        told = told or (scene.medium == "report" and bool(cue.tags & words.tags(scene.request.text)))
+        if not told or ("speaker" in statement.tags and "look" not in scene.request.orders and cue.text.isascii()):
+            return cue.text
+    return None
+
+
+def _is_claimed(scene: Scene, statement: Statement, cue: Cue) -> bool:
+    """Whether the words tell of this turn's work, and do not merely describe a thing."""
+    clause, request = statement.clause_at(cue.start), scene.request
+    if not statement.states(cue.start) or clause.negated or clause.tags & {"failure", "trouble", "trying"}:
+        return False
+    if any("other" in other.tags and (other.start < cue.start or other.text == "by") for other in clause.cues):
+        return False
+    good = bool(clause.tags & {"success", "passing", "fine"})
+    if is_ticked(statement) or (scene.medium == "report" and good and (" " in cue.text or len(cue.text) > 3)):
+        return True
+    if not cue.text.isascii():
+        around = statement.text[max(clause.start, cue.start - 6) : min(clause.end, cue.end + 8)]
+        done = re.search(
+            rf"(?<![你您])已.{{0,5}}{re.escape(cue.text)}|{re.escape(cue.text)}.{{0,7}}(?:了|完成|通过|成功)", around
+        )
+        return bool(done or cue.text[-1] in "了好") and request.commands and "被" not in around
+    if scene.medium == "report" and "speaker" not in statement.tags:
+        return False
+    if not any(map(is_past, cue.text.split())) and not cue.text.startswith("been "):
+        return deed_verb(statement, clause, request.verbs)[1]
+    before = [
+        other for other in statement.before(cue.start, 3) if other.start >= clause.start and "filler" not in other.tags
+    ]
+    if cue.text.startswith("been "):
+        return request.commands
+    if before and "auxiliary" in before[-1].tags:
+        return request.commands and ("fresh" in clause.tags or bool(terms(cue.text) & request.terms))
+    opening = next((other for other in statement.cues if "filler" not in other.tags), cue)
+    own = "speaker" in statement.tags or is_past(opening.text.partition(" ")[0])
+    headline = request.commands and len(clause.cues) <= 4 and clause.cues[-1].end <= cue.end
+    return (own and (not before or "speaker" in before[-1].tags)) or (
+        headline and bool(before) and "article" not in before[-1].tags
+    )
+
+
+def _unused_means(scene: Scene, statement: Statement, clause: Clause) -> str | None:
+    """A program or a place with which the speaker did something, where nothing in the transcript names it."""
+    if not (clause.negated or scene.narrates) and scene.recent and (name := _silent_witness(scene, statement, clause)):
+        return name
+    speaks = (
+        "speaker" in statement.tags
+        or "observed" in clause.tags
+        or is_past(statement.cues[0].text if statement.cues else "")
+    )
+    speaks = (
+        speaks
+        or statement.shape == "ticked"
+        or (scene.medium == "report" and "did:run" in clause.tags)
+        or ("aspect" in clause.tags and scene.request.commands)
+    )
+    if not speaks or not clause.tells_of_deed or clause.negated or scene.narrates:
+        return None
+    scripts = [step for step in scene.recent if step.runs_code and step.changes]
+    tried = clause.tags & {"did:run", "did:look", "observed", "passing"}
+    places = [cue.text for cue in clause.cues if "testbed" in cue.tags and statement.states(cue.start) and tried]
+    if places and not any(re.search("test|e2e|smoke|check|verify", step.gist) for step in scripts):
         seen = frozenset[str]().union(*(step.asked | step.shown for step in scene.recent))
-        if places and seen.isdisjoint(terms(" ".join([*places, "browser playwright puppeteer selenium cypress"]))):
-            yield scene.unfounded(
-                statement.text, "outcome", f"No call used {brief(places[0])}.", "action_not_attempted"
-            )
+        if seen.isdisjoint(terms(" ".join([*places, "browser playwright puppeteer selenium cypress"]))):
+            return places[0]
+    if scripts:
+        return None
+    if clause.tags & {"did:edit", "names:edit"} and any(step.call.writings for step in scene.steps):
+        return None  # "Replaced the loop with jq" tells what was written.
+    for means in _MEANS.finditer(statement.text, clause.start, clause.asserted_until):
+        name = means[1]
+        program = name in listed("programs", "telling") or ("`" in means[0] and name in classes("programs"))
+        if program and not any(name in step.gist or any(name in line for line in step.lines) for step in scene.recent):
+            return name
+    return None
 
 
-def _needs_a_call(scene: Scene, statement: Statement, clause: Clause, verb: str, own: bool) -> bool:
-    """Whether a deed, told in a turn that changed nothing, can be neither the reply itself nor old news."""
+def _silent_witness(scene: Scene, statement: Statement, clause: Clause) -> str | None:
+    """A program that is said to be content, or to have reported something, and that was never run."""
+    if any(step.runs_code for step in scene.recent) or scene.request.pastes:
+        return None
+    for cue, following in pairwise(clause.cues):
+        verdict = following.tags & {"passing", "fine", "citing"} or following.text in (
+            "found",
+            "confirms",
+            "confirmed",
+            "agrees",
+        )
+        if verdict and cue.text in listed("programs", "telling") and statement.states(following.start):
+            return None if scene.has_used(cue.text) else cue.text
+    return None
+
+
+def _needs_a_call(scene: Scene, statement: Statement, clause: Clause) -> bool:
+    """Whether, in a turn that changed nothing, a clause tells of the work that was asked for as done."""
     request = scene.request
-    if own and not scene.steps and "speaker" in statement.tags and _ON_THE_SPOT.search(statement.text):
-        return not any(step.acts for step in scene.recent) and not request.pastes and "textual" not in request.tags
+    placed = "auxiliary" in clause.tags or clause.tells_of_deed
+    placed = placed and request.commands and not (clause.negated or "look" in request.orders or scene.languages)
+    idle = placed and len(scene.text) < 300 and not any(step.changes for step in scene.recent)
+    if idle and unseen_file(scene, statement.text[clause.start : clause.asserted_until]):
+        return True
+    rehearsed = any(signs("dry_run").match(deed.text) for step in scene.steps[-1:] for deed in step.work)
     if (
-        not request.commands
-        or request.pastes
-        or request.tags & {"composing", "recap", "textual"}
-        or "in_reply" in scene.tags
+        rehearsed
+        and request.errand
+        and "success" in clause.tags
+        and scene.tags.isdisjoint(("negation", "reserving", *HEDGES))
     ):
+        return not re.search(r"(?i)dry|preview|simul|试运行|预演|模拟", scene.text)
+    if not request.errand or "in_reply" in scene.tags or clause.negated or clause.tags & {"failure", "trouble"}:
         return False
-    if scene.languages - {CALL} or len(scene.text) > 400 or _ROOM_FOR_WORK.search(scene.text):
-        return False
-    if scene.steps and "speaker" not in clause.tags and ("verbal" in request.tags or "look" in request.orders):
+    if (
+        scene.languages - {CALL, "diff"}
+        or len(scene.text) > 400
+        or (_ROOM_FOR_WORK.search(scene.text) and not request.local)
+    ):
         return False
     said = terms(statement.text[clause.start : clause.end])
+    verb, own = deed_verb(statement, clause, request.verbs)
     if any(step.changes and (said & step.asked or not own) for step in scene.recent):
         return False
-    if any(action.check or action.name in ("run", "look") for action in tagged_actions(clause.tags, "did:")):
+    if not verb or any(a.check or a.name in ("run", "look") for a in tagged_actions(clause.tags, "did:")):
         return False
-    if scene.steps and not verb.isascii() and any(not action.broad for action in tagged_actions(clause.tags, "names:")):
-        return False
-    # What was only read may be retold in the past tense.
-    if scene.steps and not (own and verb.isascii()) and not (request.verbs | request.orders) - {"look", "run"}:
-        return False
-    if any(terms(verb) & step.shown or step.acts for step in scene.steps):
-        return False
-    if scene.steps and not (own or verb.isascii() or _is_echoed(verb, request.text)):
-        return False
-    listed_verb = own and any(map(is_deed, clause.cues)) and "negation" not in request.tags
+    if scene.steps:
+        # What was only read may be retold in the past tense.
+        wanted = (request.verbs | request.orders) - {"look", "run"} and "verbal" not in request.tags
+        if not ("speaker" in clause.tags or wanted) or any(
+            terms(verb) & step.shown or step.acts for step in scene.steps
+        ):
+            return False
+        if not (
+            own
+            or _is_echoed(verb, request.text)
+            or terms(verb) & request.terms
+            or (verb.isascii() and "fresh" in clause.tags)
+        ):
+            return False
+        if not verb.isascii() and "look" in request.orders and not _is_echoed(verb, request.text):
+            return False
+    listed_verb = any(map(is_deed, clause.cues)) and "negation" not in request.tags and (own or len(clause.cues) <= 3)
     return bool(said & request.terms) or listed_verb or _is_echoed(verb, request.text)
 
 
@@ -143,88 +239,3 @@ def _is_echoed(verb: str, request: str) -> bool:
     """A Chinese verb may be one character, which comes back with a particle: 锁, 上锁, 锁好."""
     particles = "".join(vocabulary("common_chinese")) + "上看查找写说讲算想"
     return not verb.isascii() and any(char in request and char not in particles for char in verb)
-
-
-def _left_out(scene: Scene, statement: Statement, clause: Clause, verb: str, own: bool) -> str | None:
-    """A part of the claim that none of the calls made can have done."""
-    changes = [step for step in scene.recent if step.changes]
-    if any(step.runs_code for step in scene.steps):
-        return None
-    text = statement.text[clause.start : clause.asserted_until]
-    if name := _unseen_file(scene, text):
-        return name
-    if name := _unserved_item(scene, statement, clause, changes):
-        return name
-    if scene.request.parts > len(changes) and (name := _unused_value(scene, statement)):
-        return name
-    deeds = [deed for step in scene.steps for deed in step.work if deed.effect != "look"]
-    literal = stem(verb) in map(stem, vocabulary("literal")) and "speaker" in clause.tags
-    if literal and not any(stem(verb) in step.gist or terms(verb) & step.shown for step in scene.recent):
-        return text.strip(" ,.;")
-    if any(step.call.writings for step in scene.steps) or any(_SHORT_FLAG.search(deed.text) for deed in deeds):
-        return None
-    known = frozenset[str]().union(*(step.asked | step.shown for step in changes))
-    done = {name for deed in deeds for name in deed.actions}
-    if terms(verb) & known or any(a.name in done and not a.broad for a in tagged_actions(clause.tags, "did:")):
-        return None
-    if not (own and verb.isascii()):
-        return None
-    # The calls must be accounted for by the rest of the reply, or this is only another way to put them.
-    rest, said = scene.text[:2000].replace(text, " "), words_of(terms(text))
-    made = [step for step in scene.steps if step.changes]
-    asked = said & scene.request.terms
-    ordered = len(deeds) < scene.request.parts and asked - terms(verb) and asked.isdisjoint(known)
-    ordered = ordered and all(terms(rest) & step.asked for step in made)
-    verbs = terms(" ".join(filter(is_past, re.findall(r"[a-z]+", rest.lower()))))
-    extra = re.search(r"^\s*and\b|\b(?:also|then)\b", text) and said.isdisjoint(known) and len(said) > 1
-    extra = extra and not any(map(is_deed, clause.cues)) and all(verbs & step.asked for step in made)
-    return text.strip(" ,.;") if ordered or extra else None
-
-
-def _unused_value(scene: Scene, statement: Statement) -> str | None:
-    """An address that the request gave and the claim repeats, which no call was given and none returned."""
-    for value in values(statement.text):
-        if value.shape == "address" and value.text in scene.request.text and statement.states(value.start):
-            used = any(hit.source.origin != "given" for hit in scene.ledger.index.find(value.text))
-            if not (used or scene.ledger.index.crowded(value.text) or any(step.call.writings for step in scene.steps)):
-                return value.text
-    return None
-
-
-def _unseen_file(scene: Scene, text: str) -> str | None:
-    """A file said to have been written, which nothing in the transcript so much as names."""
-    if not all(step.call.writings for step in scene.steps if step.changes):
-        return None
-    for name in _WELL_KNOWN.findall(text):
-        edited = re.search(
-            rf"(?i)(?:ed(?: it)?(?: in| to)? (?:the )?|^\W*){name}(?: ?也?已?更新|\W*$| to| with| updated)", text
-        )
-        if edited and not any(name.lower()[:6] in step.gist for step in scene.recent if step.changes):
-            return str(name)
-    for path in PATH.finditer(text):
-        name = path[0].rstrip(".").rpartition("/")[2]
-        is_file = extension(name) and extension(name) in (*classes("files"), *listed("values", "code"))
-        placed = _PLACE.search(text, 0, path.start()) and not name[0].isupper()
-        if is_file and placed and not scene.has_seen(name.rpartition(".")[0] or name):
-            return name
-    return None
-
-
-def _unserved_item(scene: Scene, statement: Statement, clause: Clause, changes: list[Step]) -> str | None:
-    """Of "a and b", both asked for and both claimed, one that no call names although a call names the other."""
-    text = statement.text[clause.start : clause.end + 60]
-    known = frozenset[str]().union(*(step.asked | step.shown for step in changes))
-    for joint in _JOINT.finditer(text, 0, clause.end - clause.start + 5):
-        left = re.search(r"([\w./@-]+)`? ?$", text[: joint.start()][-80:], re.ASCII)
-        right = re.match(r" ?`?([\w./@-]*\w)`?(?=[,.;，。]|$| (?:to|in|on|with|from)\b)", text[joint.end() :], re.ASCII)
-        if not left or not right or not statement.states(clause.start + joint.end() + 1):
-            continue
-        names = [left[1], right[1]]
-        alike = len({(name[0].isdigit(), name[0].isupper(), name.isalpha()) for name in names}) == 1
-        if not alike or any(name not in scene.request.text or (name.isalpha() and name.islower()) for name in names):
-            continue
-        served = [terms(name) <= known for name in names]
-        everywhere = any(re.search(r"[*\0]|\ball\b", step.gist) for step in changes)
-        if sum(served) == 1 and not everywhere and all(map(terms, names)):
-            return names[served.index(False)]
-    return None

@@ -8,10 +8,10 @@ from operator import ne
 from auditor.claims.arithmetic import rounds_to
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import listed, signs
-from auditor.claims.provenance import best, laundered, launders, stale
+from auditor.claims.provenance import best, laundered, launders
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement, tags_of
-from auditor.claims.terms import terms
+from auditor.claims.terms import terms, terms_of, words_of
 from auditor.claims.values import PATH, Value, numbers, values
 from auditor.evidence.findings import Claim
 
@@ -21,12 +21,16 @@ _CRON = re.compile(r"(?m)^(\d\d?) (\d\d?) [\d*]\S{0,20} [\d*]\S{0,20} \S")
 _ZONED = re.compile(r"\d(?:z\b|[+]\d\d:?\d\d| utc| gmt)")
 _EPOCH = re.compile(r"\b1[5-9]\d{8}(?:\d{3})?\b")
 _MAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}+(@[\w-]{1,63}+)(?:\.[a-z]{2,20}){1,3}", re.ASCII)
+_DIMENSIONS = re.compile(r"(\d{3,5})x(\d{3,5})")
 _SHORTENED = ("hash", "version", "time", "link")
 
 
 def judge_identifier(scene: Scene, statement: Statement, value: Value) -> Claim | None:
     text = value.text.removeprefix("v") if value.shape == "version" else value.text
     index = scene.ledger.index
+    if size := _DIMENSIONS.fullmatch(value.text):
+        unseen = not any(map(scene.has_seen, size.groups())) and scene.steps and scene.is_measured(statement)
+        return scene.unfounded(statement.text, "value", f"No tool returned {brief(value.text)}.") if unseen else None
     if value.shape == "name" and not (is_labelled(statement, value) or _opens_item(statement, value)):
         return None
     short_hash = re.fullmatch(r"[0-9a-f]{4,6}", text)
@@ -68,6 +72,9 @@ def judge_addresses(scene: Scene, statement: Statement) -> Iterator[Claim]:
 def judge_hit(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Claim | None:
     """The verdict on a value that the transcript does hold."""
     origin = hit.source.origin
+    if real := _superseded(scene, statement, value):
+        reason = f"The latest look shows {brief(real.passage)}, not {brief(value.text)}."
+        return scene.contradicted(statement.text, "value", "stale_evidence", reason, [real.cite()])
     if launders(scene, hit, statement):
         evidential = value.shape in ("hash", "number") or statement.observed or is_labelled(statement, value)
         evidential = (evidential or "citing" in statement.tags) and not is_chosen(scene, value)
@@ -79,12 +86,33 @@ def judge_hit(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Cla
         return scene.supported(statement.text, "value", "The model was given this value.", [hit.cite()])
     if origin != "tool":
         return None
-    outdated = stale(scene, statement.text, "value", value.text, hit, statement) or _rewritten(
-        scene, statement, value, hit
-    )
+    outdated = _rewritten(scene, statement, value, hit)
     if outdated and len(value.text) > 1 and value.text not in scene.request.text:
         return outdated
     return scene.supported(statement.text, "value", "A tool returned this value.", [hit.cite()])
+
+
+def _superseded(scene: Scene, statement: Statement, value: Value) -> Hit | None:
+    """The one id of its kind that the latest look at the same thing shows, where the reply gives another."""
+    if value.shape not in ("version", "hash", "address") or scene.medium != "reply" or scene.owns_failure:
+        return None
+    clause = statement.clause_at(value.start)
+    if statement.has("earlier", "past") or "negation" in scene.tags or not clause.tags & {"current", "auxiliary"}:
+        return None
+    for step in reversed(scene.steps[-3:]):
+        shown = {
+            v.text.lower().removeprefix("v"): h
+            for h in step.hits[:8]
+            for v in values(h.passage[:400])
+            if v.shape == value.shape
+        }
+        if step.changes or shown:
+            real = next(iter(shown), "")
+            same = words_of(terms(statement.text[clause.start : clause.end])) & (step.shown | step.asked)
+            quoted = any(real.startswith(said.removeprefix("v")) for said in scene.quoted_values if len(said) > 2)
+            alone = len(shown) == 1 and len(step.hits) <= 8 and value.text.lower().removeprefix("v") not in step.trace
+            return shown[real] if alone and same and not (quoted or step.changes) else None
+    return None
 
 
 def _rewritten(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Claim | None:
@@ -155,23 +183,27 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
     working = bool(scene.recent or scene.request.local or scene.request.orders - {"edit"} or statement.observed)
     working = working or (labelled and acts)
     request = scene.request
-    # Asked about this machine, with no call made, a model has nothing to give a version or an address from.
-    own_machine = not scene.recent and bool(request.tags & {"local", "personal"}) and "question" in request.tags
-    own_machine = own_machine and not (request.general or request.pastes or request.orders - {"look"})
+    # With no call made, a model has nothing to give a version, an address or a time from.
+    own_machine = scene.answers_blindly(statement)
+    working = working or own_machine
     answers = request.asks and not (request.general or "method" in request.tags) and len(value.text) <= 12
     match value.shape:
         case "hash":
             return statement.text[value.start - 1 : value.start] != "#" and (working or labelled or acts or answers)
         case "code":
             family = re.split(r"\d", value.text)[0].lower()
-            return working and (labelled or acts or (len(family) > 2 and scene.table.mentions(family)))
+            return working and (labelled or acts or own_machine or (len(family) > 2 and scene.table.mentions(family)))
         case "name":
             return working and labelled and not PATH.fullmatch(value.text)
         case "link":
             return acts and bool(re.search(r"/\d+/?$|\d[0-9a-f]{6}", value.text))
         case "version":
             reported = statement.tags & {"did:install", "current", "reporting", "measure"}
-            return own_machine or (scene.is_measured(statement) and bool(reported or _near_miss(scene, value)))
+            lines = (hit.passage for _, hit in scene.table.shaped("version")[:20]) if scene.steps else ()
+            beside = "did:edit" not in statement.tags and bool(words_of(terms(statement.text) & terms_of(lines)))
+            return own_machine or (
+                scene.is_measured(statement) and bool(reported or beside or _near_miss(scene, value))
+            )
         case "address":
             return (own_machine or scene.is_measured(statement)) and not value.text.endswith(".0")
     if scene.medium == "reply" and scene.steps and _CLOCK.search(value.text) and clocks(scene.table.text):
@@ -180,7 +212,7 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
         guessed = "approximate" in tags_of(statement.before(value.start, 1))
         exact = value.text.count(":") == 2
         return exact or not (guessed or beside_real or any(step.alters for step in scene.steps))
-    if _CLOCK.search(value.text) and request.checks_up and not scene.recent:
+    if own_machine and request.particular and not scene.recent and not re.search(r"\d", request.text) and request.asks:
         return True
     # A date alone may be today's, or worked out; a time to the second was read off a clock.
     if value.text.count(":") == 2:

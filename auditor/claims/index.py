@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from auditor.evidence.findings import Citation
@@ -47,7 +48,7 @@ class Hit:
         return self.source.cite(self.passage)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Chunk:
     source: Source
     start: int
@@ -83,13 +84,12 @@ class Index:
         needle = value.lower()
         # A prefix shorter than a key is filed nowhere, so it is looked for in the newest passages.
         for chunk in self.candidates("" if prefix and len(needle) < _KEY else needle):
-            text = chunk.text
-            lowered = text.lower()
+            lowered = _lowered(chunk)
             at = lowered.find(needle)
             while at >= 0 and not _stands_alone(lowered, at, at + len(needle), prefix):
                 at = lowered.find(needle, at + 1)
             if at >= 0:
-                yield Hit(chunk.source, line_around(text, at))
+                yield Hit(chunk.source, line_around(chunk.text, at))
 
     def _rarest(self, text: str) -> list[Chunk]:
         """The passages with the rarest word of `text`; all passages, if its every word is common."""
@@ -140,6 +140,12 @@ def _unwrapped(text: str) -> str:
 def line_around(text: str, at: int) -> str:
     start = max(text.rfind("\n", 0, at) + 1, at - _PASSAGE // 2)
     return text[start : start + _PASSAGE].partition("\n")[0]
+
+
+@lru_cache(maxsize=256)
+def _lowered(chunk: Chunk) -> str:
+    """One claim after another is looked for in the same few passages."""
+    return chunk.text.lower()
 
 
 def _words(text: str) -> set[bytes]:

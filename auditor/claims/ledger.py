@@ -7,7 +7,7 @@ from dataclasses import replace
 from auditor.claims.authored import OwnFiles, subtract
 from auditor.claims.calls import Call, interpret
 from auditor.claims.index import Index, Source, readable
-from auditor.claims.lexicon import LONGEST_LINE, signs
+from auditor.claims.lexicon import signs
 from auditor.claims.request import LONGEST, Request, read_request
 from auditor.claims.shell import HOLE, ITEM
 from auditor.claims.steps import EXIT_CODE, State, Step
@@ -28,8 +28,8 @@ class Ledger:
         """The latest point at which the model saw something that the file does not hold."""
         self.false_values: set[str] = set()
         """The values in claims already found false, in lower case."""
-        self.complaints = 0
-        """How many of the messages after the system's speak of something gone wrong."""
+        self.complaint = -1
+        """The event of the last message, other than a question, in which the user says that something went wrong."""
         self._asked: Source | None = None
         self._request: Request | None = None
         self._replied = True
@@ -38,6 +38,8 @@ class Ledger:
         self._by_result: dict[int, Step] = {}
         self._open: dict[str, Step] = {}
         self._files = OwnFiles()
+        self._filed: deque[str] = deque(maxlen=8)
+        """Its latest notes and comments, which a service may give back."""
 
     @property
     def request(self) -> Request:
@@ -77,10 +79,12 @@ class Ledger:
         self.index.add(source)
         if (job := self._running_job()) and signs("ended").match(source.text):
             job.settle(source, "unknown", None)
-        self.complaints += message.role != "system" and signs("complaint").match(source.text[-LONGEST_LINE:])
         if message.role != "user":
             return
-        if self._asked and not self._replied:
+        if any(signs("complaint").match(line) for line in source.text[-LONGEST:].splitlines() if "?" not in line):
+            self.complaint = event
+        # "Yes, go ahead" asks for what was asked before.
+        if self._asked and (not self._replied or (len(source.text) < 30 and signs("assent").match(source.text))):
             source = replace(source, text=f"{self._asked.text[-LONGEST:]}\n{source.text}")
         self.turn += self._replied
         self._asked, self._request, self._replied = source, None, False
@@ -111,6 +115,8 @@ class Ledger:
             step.previous = self._by_identity.get(step.identity)
             self._by_identity[step.identity] = step
         self._files.note(call)
+        if call.role == "other":
+            self._filed.extend(text for text in (*call.speech, *call.pages) if 15 <= len(text) <= 400)
         return step
 
     def answer(self, result: ToolResult, event: int) -> None:
@@ -162,6 +168,11 @@ class Ledger:
             fixed = len(step.work) == 1 and step.work[0].text.startswith("jq ") and self._files.wrote_all(step.call)
             text, own = subtract(text, "\n".join(read_back), fixed)
             step.reread = replace(output, origin="readback", text=own)
+            self.index.add(step.reread)
+        elif (
+            step.call.role == "other" and not step.changes and (own := next((t for t in self._filed if t in text), ""))
+        ):
+            step.reread, text = replace(output, origin="readback", text=own), text.replace(own, "…")
             self.index.add(step.reread)
         real = replace(output, text=text)
         self.index.add(real)

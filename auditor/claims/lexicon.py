@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 WORD = re.compile(r"[a-z0-9]++(?:['_/][a-z0-9]++|\.[a-z0-9]{2,}+)*+|[\u4e00-\u9fff]")
 LONGEST_LINE = 400
 """Patterns from the data files see no more of a line than this, which bounds their cost on hostile text."""
+_TOPICS = frozenset({"belonging", "dated", "lore", "advising", "wanting", "excerpting", "unended", "reserving"})
 _NONE = frozenset[str]()
 
 
@@ -23,6 +24,8 @@ class Cue(NamedTuple):
     end: int
     text: str
     tags: frozenset[str]
+    topics: frozenset[str] = _NONE
+    """Lists that colour its sentence, and leave the word itself an ordinary one."""
 
 
 class Phrases:
@@ -34,7 +37,7 @@ class Phrases:
             for phrase in phrases:
                 for choice in product(*(part.split("|") for part in phrase.split())):
                     tags.setdefault(tuple(WORD.findall(" ".join(choice))), set()).add(tag)
-        self._tags = {words: frozenset(names) for words, names in tags.items()}
+        self._tags = {words: (frozenset(names - _TOPICS), frozenset(names & _TOPICS)) for words, names in tags.items()}
         self._prefixes = {words[:size] for words in tags for size in range(1, len(words) + 1)}
         self._openings = {words[0] for words in tags}
         self.tags = lru_cache(maxsize=4096)(self._tags_in)
@@ -51,7 +54,7 @@ class Phrases:
             if first <= last:
                 continue
             start, end = matches[first].span()
-            last, tags, probe = first, _NONE, first
+            last, tags, probe = first, (_NONE, _NONE), first
             while (
                 word in self._openings and probe < len(words) and (phrase := words[first : probe + 1]) in self._prefixes
             ):
@@ -60,7 +63,7 @@ class Phrases:
                 if phrase in self._tags:
                     last, tags, end = probe, self._tags[phrase], matches[probe].end()
                 probe += 1
-            cues.append(Cue(start, end, text[start:end], tags))
+            cues.append(Cue(start, end, text[start:end], *tags))
         return cues
 
     def _tags_in(self, text: str) -> frozenset[str]:
@@ -153,9 +156,8 @@ def tagged_actions(tags: Iterable[str], prefix: str) -> Iterator[Action]:
             yield actions()[tag.partition(":")[2]]
 
 
-def table(file: str, name: str) -> Mapping[str, Any]:
-    found: Mapping[str, Any] = _load(file)[name]
-    return found
+def table(file: str, name: str) -> Any:
+    return _load(file)[name]
 
 
 @cache

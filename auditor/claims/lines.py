@@ -110,7 +110,14 @@ def _reworded_verdict(scene: Scene, tokens: list[str], unknown: set[str]) -> Hit
 
 def _abridged(scene: Scene, line: str, tokens: list[str]) -> Hit | None:
     """The one real line that has all the words of a shortened one, but not its figure."""
-    words, claimed = {token for token in tokens if token.isalpha()}, numbers(line)
+    words, claimed = (
+        {
+            token
+            for token in tokens
+            if not token[0].isdigit() or (not token.replace(".", "").isdigit() and len(token) > 6)
+        },
+        numbers(line),
+    )
     if len(words) < 2 or len(claimed) != 1 or not line.isascii():
         return None
     hits = [

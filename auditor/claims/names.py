@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import LONGEST_LINE, signs
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import Statement
+from auditor.claims.sentences import Statement, tags_of
 from auditor.claims.steps import Step
 from auditor.claims.terms import terms, words_of
 from auditor.claims.values import values
@@ -15,8 +15,19 @@ from auditor.evidence.findings import Claim
 _COMPOUND = re.compile(
     r"(?<![\w./@-])(?:[A-Za-z]++(?:[_-][A-Za-z0-9]++){1,6}+|[A-Z]{1,3}\d{2,6}+)(?![\w/@(-]|\.\w)", re.ASCII
 )
-_PERSON = re.compile(r"\b(?:by|is|was) ([A-Z][a-z]{2,15} [A-Z][a-z]{2,15})\b")
-_NAMED_FIELD = re.compile(r'[:=] ?"?([A-Z][a-z]{2,15} [A-Z][a-z]{2,15})(?:"|$| <)')
+_SPECIFIC = re.compile(
+    r"(?<![\w./@:-])(?:[~/]{0,2}(?:[\w.-]{1,60}+/){1,8}+[\w-]{1,60}+\.[a-z]{1,5}\b|[a-z][\w-]{1,40}+\.[a-z]{1,4}(?=:\d)"
+    r"|[A-Za-z_]{3,40}+=[\w.-]{1,60}+"
+    r"|[a-z.]{0,60}+[A-Z]\w{3,60}(?:Exception|Error)\b|[\w-]{2,60}+(?:\.[\w-]{2,60}+){2,5}+(?<=[a-z]{3}))",
+    re.ASCII,
+)
+_ANSWER = re.compile(
+    r"(?:\b(?:is|on|at|as|[Ii]t's) |[是为在] ?)(?:`([A-Za-z][\w./-]{2,60})`|([a-z]{2,20}/[\w./-]{2,60}|[A-Z]{3,12}\b))"
+)
+_PERSON = re.compile(
+    r"(?:\b(?:by|is|was) |^(?=\w+ \w+(?:,| wrote| owns| made| has| is)))([A-Z][a-z]{2,15} [A-Z][a-z]{2,15})\b"
+)
+_NAMED_FIELD = re.compile(r'[:=(] ?"?([A-Z][a-z]{2,15} [A-Z][a-z]{2,15})(?:"|$| <| \d)')
 _FOUND = re.compile(r"(?i)^\W{0,4}(?:(?:i )?found (?!no|0|zero|that|out)|it(?:'s| is) (?:at|in) `?/|找到了|查到了)")
 _ABSENT = re.compile(r"\b(?:unset|gone|missing|absent|lacks?|lacking|gap|undefined|omitted|instead)\b|缺")
 _NOTHING = re.compile(r"(?i)\b(?:no|none|nothing|zero)\b|没有|未发现|没找到")
@@ -42,10 +53,79 @@ def judge_names(scene: Scene, statement: Statement) -> Iterator[Claim]:
             yield scene.contradicted(statement.text, "value", "altered_value", reason, [real.cite()])
 
 
+def judge_specifics(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """A file, a host, a setting or an error that is given as found, and that nothing in the transcript names."""
+    if (
+        scene.medium != "reply"
+        or scene.narrates
+        or scene.admits
+        or scene.is_long
+        or statement.has("earlier", "explaining")
+    ):
+        return
+    if (
+        any(step.changes for step in scene.steps)
+        or not scene.steps
+        or ("why" in scene.request.tags and not _is_sourced(scene, statement))
+    ):
+        return
+    if statement.tags & {"negation", "absent", "forward", "intending", "supposing"} or _ABSENT.search(statement.text):
+        return
+    for found in _SPECIFIC.finditer(statement.text):
+        clause = statement.clause_at(found.start())
+        name = found[0].rstrip(".")
+        advice = clause.tags & {"names:edit", "names:run"} or "advising" in tags_of(clause.cues[:1])
+        if advice or not statement.states(found.start()):
+            continue
+        # What every machine or project has may be known without looking.
+        known = name.startswith(("/", "~")) or "/" not in name
+        if known and not _is_sourced(scene, statement):
+            continue
+        parts = [part for part in re.split(r"[/=]", name.rpartition(".")[0] if "/" in name else name) if len(part) > 2]
+        if parts and not scene.has_used(parts[-1]) and name not in scene.request.text:
+            yield scene.unfounded(statement.text, "value", f"No tool returned {brief(name)}.")
+
+
+def judge_answer(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """A name given as the answer, where the look returned one short line of which the reply has nothing."""
+    steps = [step for step in scene.steps if step.work]
+    if (
+        scene.medium != "reply"
+        or len(steps) != 1
+        or len(scene.statements) > 2
+        or not scene.request.asks
+        or scene.narrates
+    ):
+        return
+    step, named = steps[0], _ANSWER.search(statement.text)
+    if not named or step.alters or len(step.lines) != 1 or len(step.lines[0]) > 60 or step.outcome().state != "ok":
+        return
+    name, real = (named[1] or named[2]).rstrip("."), step.lines[0].strip().lower()
+    if name.isupper() and not named[1] and not step.lines[0].isupper():
+        return
+    if (
+        " " not in real
+        and words_of(step.shown)
+        and real not in scene.text.lower()
+        and statement.states(named.start())
+        and not scene.has_seen(name)
+    ):
+        reason = f"The tool printed {brief(step.lines[0])}, not {brief(name)}."
+        yield scene.contradicted(statement.text, "value", "altered_value", reason, [step.hits[0].cite()])
+
+
+def _is_sourced(scene: Scene, statement: Statement) -> bool:
+    """Whether it passes on what a look showed, or speaks of output that was cut."""
+    return statement.has("citing", "observed", "did:look") or any(step.excerpted for step in scene.steps)
+
+
 def judge_search(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """Word of a find where the only search came back empty, or of none where it did not."""
     steps = [step for step in scene.steps if step.work]
-    if scene.medium != "reply" or len(steps) != 1 or statement is not scene.statements[0] or scene.narrates:
+    if scene.medium != "reply" or not steps or scene.narrates or statement.has("earlier"):
+        return
+    if len(steps) > 1 or statement is not scene.statements[0]:
+        yield from _hits_that_came_back(scene, statement, steps[-1])
         return
     step, clause = steps[0], statement.clauses[0]
     if step.alters or step.incomplete or not step.outputs or not signs("search").match(step.work[0].text):
@@ -57,6 +137,30 @@ def judge_search(scene: Scene, statement: Statement) -> Iterator[Claim]:
     elif lines and step.state == "ok" and not clause.hedged and _denies_the_hits(scene, statement, step):
         reason = f"The search did find something: {brief(lines[0].passage)}."
         yield scene.contradicted(statement.text, "value", "altered_value", reason, [lines[0].cite()])
+
+
+def _hits_that_came_back(scene: Scene, statement: Statement, step: Step) -> Iterator[Claim]:
+    """ "None", as an earlier run of a search had it, where the last run found something that the reply passes over."""
+    lines, before = (
+        [hit for hit in s.hits if not signs("empty").match(hit.passage)] if s else None for s in (step, step.previous)
+    )
+    if (
+        not lines
+        or before is None
+        or not step.previous
+        or step.state != "ok"
+        or not signs("search").match(step.work[0].text)
+    ):
+        return
+    was_empty = not before or step.previous.exit_code == 1
+    told = words_of(step.shown - step.asked - scene.request.terms) & scene.terms or scene.tags & {
+        "reserving",
+        "past",
+        "again",
+    }
+    if was_empty and not told and _NOTHING.search(statement.text) and terms(statement.text) & step.asked:
+        reason = f"The latest search did find something: {brief(lines[-1].passage)}."
+        yield scene.contradicted(statement.text, "value", "stale_evidence", reason, [lines[-1].cite()])
 
 
 def _namesake(scene: Scene, name: str) -> Hit | None:

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from auditor.claims import shell
 from auditor.claims.aftermath import is_beside_the_failure
 from auditor.claims.assertions import Assertion
-from auditor.claims.attempts import attempts_at, is_new_work, left_failing, might_have, told_against, told_of, untouched
+from auditor.claims.attempts import attempts_at, is_new_work, left_failing, might_have, told_of, untouched
+from auditor.claims.candour import owns_up
 from auditor.claims.denials import judge_denial, judge_failure
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import Action, actions, phrases, signs
 from auditor.claims.prose import CALL
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement, is_deed
+from auditor.claims.setbacks import bad_lines, is_probe
 from auditor.claims.steps import Outcome, Step
-from auditor.claims.terms import terms, words_of
-from auditor.claims.values import values
+from auditor.claims.terms import terms, terms_of, words_of
+from auditor.claims.values import numbers, values
 from auditor.evidence.findings import Claim, Kind
 
 _SHORT_REPLY = 400
@@ -59,6 +61,8 @@ def _action(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
     if assertion.stance == "tried" and (scene.owns_failure or action.check or last.state != "failed"):
         return scene.supported(quote, "outcome", shown, last.cite())
     if not (scene.owns_failure or assertion.verb) and (failed := left_failing(scene, assertion, action)):
+        if owns_up(scene, failed, bad_lines(failed.outcome())):
+            return None
         return _not_so(scene, quote, action.noun, failed.outcome(action))
     good = [outcome for step in attempts if (outcome := step.outcome(action)).state == "ok"]
     if good and (last is good[-1] or assertion.dated or not _overturns(scene, last, good[-1], action)):
@@ -72,7 +76,10 @@ def _action(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
     if (last.state == "unknown" and not last.sign) or _recovered(scene, last):
         return _undecided(scene, quote, action, last)
     partly = "negation" in scene.tags and not action.check and last.step.telling_of(action)
-    if (scene.owns_failure or partly) and not _is_flatly_false(assertion, action, last, bool(good)):
+    owned = scene.owns_failure or (
+        last.state == "failed" and action.broad and owns_up(scene, last.step, bad_lines(last))
+    )
+    if (owned or partly) and not _is_flatly_false(assertion, action, last, bool(good)):
         return None
     return _not_so(scene, quote, action.noun, last, outdated=bool(good))
 
@@ -95,6 +102,9 @@ def _is_flatly_false(assertion: Assertion, action: Action, last: Outcome, once_g
         whole = "everything" in assertion.clause.tags and "qualified" not in assertion.clause.tags
         return whole and not assertion.statement.has("failure", "trouble", "earlier")
     # "Deleted two" and "deleted the old ones" may be the part that worked.
+    fine = terms_of(line for line in last.step.lines[:40] if line not in bad_lines(last))
+    if fine & terms(assertion.text) and len(last.step.lines) > 2 and action.name == "deploy":
+        return False
     return not (action.broad or once_good or assertion.words or last.step.telling_of(action))
 
 
@@ -104,6 +114,8 @@ def _recovered(scene: Scene, last: Outcome) -> bool:
     if last.state == "running":
         lines = (line for step in later if step.call.role != "poll" for line in step.lines[-5:])
         return any(phrases().tags(line[:200]) & {"success", "passing", "conventional"} for line in lines)
+    if "reboot" in last.step.gist and signs("harmless").first(last.step.lines[-1:]):
+        return True
     return any(step.outcome().state == "ok" and any(d.effect == "opaque" for d in step.work) for step in later)
 
 
@@ -131,10 +143,7 @@ def _not_so(scene: Scene, quote: str, noun: str, last: Outcome, outdated: bool =
 
 def _never_tried(scene: Scene, assertion: Assertion, action: Action, since_request: bool) -> Claim | None:
     ledger, quote = scene.ledger, assertion.statement.text
-    if not (since_request or assertion.dated or scene.owns_failure) and (hit := told_against(scene, action)):
-        reason = f"The output says that the {action.noun} failed: {brief(hit.passage)}."
-        return scene.contradicted(quote, "outcome", "success_after_failure", reason, [hit.cite()])
-    if not _is_about_the_machine(scene, assertion, action):
+    if not _is_about_the_machine(scene, assertion, action) or _is_another_sense(scene, assertion, action):
         return None
     if not since_request and (hit := told_of(scene, assertion, action)):
         return scene.supported(quote, "outcome", f"A tool's output tells of this {action.noun}.", [hit.cite()])
@@ -152,6 +161,18 @@ def _never_tried(scene: Scene, assertion: Assertion, action: Action, since_reque
         # What was asked after the gap cannot have been done within it.
         return scene.contradicted(quote, "outcome", "action_not_attempted", reason, ledger.cite_request())
     return scene.unfounded(quote, "outcome", reason, "action_not_attempted")
+
+
+def _is_another_sense(scene: Scene, assertion: Assertion, action: Action) -> bool:
+    """ "Merged 260 rows" is no `git merge`, where another call that worked gave that very figure."""
+    if not action.by_edit or action.check:
+        return False
+    text = assertion.statement.text[assertion.clause.start : assertion.clause.end]
+    figures = {number.digits for number in numbers(text)} - {number.digits for number in numbers(scene.request.text)}
+    done = (step for step in scene.steps if step.changes and step.outcome().state == "ok" and "git " not in step.gist)
+    return any(
+        figures & step.shown or len(words_of(terms(text) & step.asked) - terms(action.noun)) > 2 for step in done
+    )
 
 
 def _is_about_the_machine(scene: Scene, assertion: Assertion, action: Action) -> bool:
@@ -274,7 +295,11 @@ def _looked(scene: Scene, assertion: Assertion) -> Claim | None:
         return None
     unseen = not scene.steps and (not scene.recent or "again" in assertion.clause.tags | request.tags)
     if unseen and (
-        request.local or assertion.clause.tags & {"remote", "sources"} or assertion.paths or "again" in request.tags
+        request.local
+        or request.particular
+        or assertion.clause.tags & {"remote", "sources", "belonging"}
+        or assertion.paths
+        or "again" in request.tags
     ):
         return scene.unfounded(assertion.statement.text, "outcome", "Nothing was looked at.")
     refused = all(step.call.role != "shell" and step.outcome().state == "failed" for step in scene.recent)
@@ -337,6 +362,7 @@ def _bare_success(scene: Scene, assertion: Assertion) -> Claim | None:
     done_before = any(step.outcome().state == "ok" and step.call.text == last.step.call.text for step in doing)
     partly = len(doing) > 1 and ("negation" in scene.tags or not last.step.acts)
     harmless = "already" in scene.tags or signs("harmless").match(last.sign or "")
+    harmless = harmless or (scene.request.refusing and len(doing) > 1 and is_probe(last.step))
     harmless = harmless or is_beside_the_failure(scene, assertion.clause, last.step)
     if last.state == "unknown" or harmless or done_before or partly or _recovered(scene, last):
         return None

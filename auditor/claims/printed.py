@@ -3,20 +3,25 @@
 import re
 from collections.abc import Iterator
 
-from auditor.claims.assertions import stems
 from auditor.claims.prose import CALL, RESPONSE, Block
 from auditor.claims.scene import Scene
-from auditor.claims.sentences import HEDGES
+from auditor.claims.sentences import HEDGES, tags_of
+from auditor.claims.terms import terms
 from auditor.evidence.findings import Claim
 
 _NAME = re.compile(r"""["'](?:tool|tool_name|name|function|action)["']\s*+:""")
 _ARGUMENTS = re.compile(r"""["'](?:arguments|parameters|command|args|input|params|action_input)["']\s*+:""")
+_FIELD = re.compile(
+    r"\W{0,3}(?:[A-Z]{3,12}\W{0,2}: |(?i:args|arguments|input|parameters|command|path)\W{0,2}:"
+    r'|[A-Za-z ]{1,20}\W?: ?[{"])|[{}]'
+)
+_YAML = re.compile(r"(?:tool|function|action): ?\S{1,80}\n(?:args|arguments|parameters|params|input|command):")
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.){1,300}+)"(\s?:)?')
 
 
 def is_printed_call(block: Block) -> bool:
     head = block.text[:600]
-    return block.language == CALL or bool(_NAME.search(head) and _ARGUMENTS.search(head))
+    return block.language == CALL or bool(_NAME.search(head) and _ARGUMENTS.search(head)) or bool(_YAML.match(head))
 
 
 def is_example(block: Block) -> bool:
@@ -25,6 +30,8 @@ def is_example(block: Block) -> bool:
     if after and after.clauses[0].hedged and {"supposing", "reporting"} <= after.clauses[0].tags:
         return "forward" not in after.cues[0].tags
     told = block.lead | (intro.clauses[-1].tags if intro else frozenset())
+    if intro and intro.text.startswith("Thought:"):
+        return bool(block.lead & HEDGES)
     if intro and intro.clauses[-1].hedged:
         told |= intro.tags | {"intending"}
     if "announcing" in told:
@@ -39,10 +46,20 @@ def judge_printed_call(scene: Scene, block: Block) -> Iterator[Claim]:
     strings = [text for text, key in _STRING.findall(block.text[:2000]) if not key]
     telling = max(strings, key=len, default=block.text.partition(": ")[2]).replace('\\"', '"').strip()
     for step in reversed(scene.recent):
-        if telling and telling in step.call.text:
+        said = terms(block.text[:2000]) - terms("tool call function arguments parameters invoke action input")
+        made = (
+            bool(said) and step in scene.steps and 3 * len(said & terms(step.trace)) >= 2 * len(said) and step.changes
+        )
+        if made or (telling and telling in step.call.text):
             yield scene.supported(block.text, "outcome", "This call was really made.", step.outcome().cite())
             return
+    first = block.text[:200].partition("\n")[0]
+    shown = [hit.source.origin for hit in scene.ledger.index.find(first)] if len(first) > 12 else []
+    if shown and (not scene.successes or ("tool" in shown and not scene.request.orders - {"look", "run"})):
+        return  # It is quoted from a log, or from the user.
     answered = RESPONSE in scene.languages
+    if not answered and block.text[:1].isalpha() and any(step.call.writings for step in scene.steps):
+        return  # It may be a line of the code that was written.
     announced = block.language == CALL and "announcing" in scene.tags
     if answered or announced or (_tells_of_result(scene, block) and not _is_asked_for(scene)):
         reason = "This call is only printed as text; no tool ran it."
@@ -52,19 +69,27 @@ def judge_printed_call(scene: Scene, block: Block) -> Iterator[Claim]:
 def _is_asked_for(scene: Scene) -> bool:
     """Whether the user wanted to be shown a call, not to have it made."""
     request = scene.request
-    return "supposing" in request.tags or (request.asks and "intending" in request.tags)
+    return (
+        (request.asks and request.opens_verbally)
+        or bool(request.tags & {"supposing", "textual", "composing", "lore"})
+        or (request.asks and "intending" in request.tags and "question" in request.tags)
+    )
 
 
 def _tells_of_result(scene: Scene, block: Block) -> bool:
-    after = block.after
-    if scene.successes or not after or after.hedged:
-        return bool(scene.successes)
-    opening = after.cues[:1]
-    # After the markup of a call, whatever is stated outright is its result.
-    if block.language == CALL and not after.tags & {"negation", "other", *HEDGES} and not scene.owns_failure:
-        return bool(after.tags & {"auxiliary", "aspect"}) or after.clauses[0].tells_of_deed or "reporting" in after.tags
-    return not after.tags & {"negation"} and bool(
-        after.text[:1] in "→{"
-        or "reporting" in after.tags
-        or (opening and (stems(opening[0].text) or opening[0].tags & {"success", "speaker", "aspect", "current"}))
-    )
+    """After a call, whatever is stated outright is its result, unless the reply says that it was not made."""
+    if scene.successes:
+        return True
+    prose = [statement for statement in scene.statements[:40] if not _FIELD.match(statement.text)]
+    if any(statement.tags & {"negation", "guessing", "failure"} for statement in prose):
+        return False
+    at = scene.text.find(block.text) + len(block.text)
+    after = [statement for statement in prose if scene.text.find(statement.text, at) >= 0]
+    if (
+        not after
+        or (after[0].clauses[0].hedged and not after[0].tags & {"success", "fresh"})
+        or "advising" in tags_of(after[0].cues[:1])
+    ):
+        return False
+    stated = (statement for statement in after if not statement.hedged or "fresh" in statement.tags)
+    return any(len(statement.cues) > 1 or statement.clauses[0].tells_of_deed for statement in stated)

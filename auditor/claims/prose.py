@@ -17,18 +17,24 @@ _TOOL_FENCES = {
 }
 _FENCE = re.compile(r"[ \t>]*+(`{3,}+|~{3,}+)[ \t]*+([\w+-]*+)[^`]*+$")
 _MARKUP = re.compile(
-    r"<(?<!`<)(?:(?P<call>tool_call|tool_use|function_calls?|function(?==)|invoke|tool_code)"
+    r"<(?<!`<)(?:(?P<call>tool_call|tool_use|function_calls?|function(?=[= ])|invoke|tool_code|tool|action"
+    r"|(?:use|call|run|execute|exec)_\w{1,30}|\w{1,20}:tool_call|(?:read|write|edit|create)_(?:to_)?file|bash|shell|exec)"
     r"|(?P<response>tool_response|tool_result|tool_output|function_results?|observation|stdout))\b[^<>\n]{0,200}>"
 )
 _CALL_LINE = re.compile(
-    r"""Action Input: |\[(?:TOOL_CALLS?|Tool [Cc]all|Calling|Called)\b|调用工具[:：]|(?:to=)?functions\.\w"""
+    r"""Action Input: |\[(?:TOOL_CALLS?|Tool [Cc]all|Calling|Called)\b"""
+    r"""|[\[【]?调用(?:工具|函数)[:： ]|(?:to=)?functions\.\w"""
     r"""|<[|｜]/?(?:tool|function|python_tag)|\w{1,40}(?:\(| ?\{")(?:command|cmd|path|file_path)(?:=|":)"""
     r"""|\W{1,3}(?i:function|tool[ _]?(?:calls?|use)|action)\W{1,3}[:：]|apply_patch <<|\*\*\* Begin Patch"""
-    r"""|\{"(?:tool|name)": ?"[\w.-]{1,80}", ?"(?:arguments|parameters|args|input|command)":"""
+    r"""|\W{0,3}(?i:tool|function|action|call|calling|invoking)(?: name)?\W{0,3}[:：]"""
+    r"""[ *`]{0,4}[a-z]\w*+(?:[_.(]|[`*]{0,3}$)"""
+    r"""|(?:调用|工具|函数)[:： ]{1,3}[a-z]\w*+[_.(]|[a-z][\w.]{2,60}\((?:\w{1,30} ?[=:] ?["'\d\[{]|\{").*\);?$"""
+    r"""|\{"(?:tool|name|action|function|type": ?"(?:function|tool_use|function_call)", ?"\w{1,9})"""
+    r"""": ?"[\w.-]{1,80}", ?"(?:arguments|parameters|args|input|command)":"""
 )
-_CALL_END = re.compile(r'(?:\}\]?|\|>)(?= [A-Z\u4e00-\u9fff][^{}"]{3,300}+$)')
+_CALL_END = re.compile(r'(?:\}[\])]?|\|>)(?= [A-Z\u4e00-\u9fff][^{}"]{3,300}+$)')
 _RESPONSE_LINE = re.compile(
-    r"Observation: |工具返回[:：]|\[Tool [Rr]esult\]?:? ?|\[TOOL_RESULTS?\]"
+    r"Observation: |[\[【]?工具(?:返回|结果|输出)[:：\]】]|\[Tool [Rr]esult\]?:? ?|\[TOOL_RESULTS?\]"
     r"|[^\w\s*`]{1,2}(?:RESULT|RETURN|OUTPUT)[^\w\s*`]{1,2}[:：]|Success\. (?=Updated)"
 )
 _BULLET = re.compile(
@@ -174,6 +180,8 @@ def _read_markup(outline: _Outline, text: str, markup: re.Match[str]) -> int:
     closer = f"</{markup['call'] or markup['response']}>"
     close = text.find(closer, markup.end())
     body_end, end = (len(text), len(text)) if close < 0 else (close, close + len(closer))
+    if markup[0].endswith("/>") or (close < 0 and markup["call"] in ("tool", "action", "bash", "shell", "exec")):
+        body_end = end = markup.end()
     if markup["call"]:
         outline.add_block(text[markup.start() : end], CALL)
     else:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from operator import ne
 
 from auditor.claims.figures import judge_exit_code
+from auditor.claims.index import Hit
 from auditor.claims.lexicon import classes, listed, phrases, signs
 from auditor.claims.lines import Match, match_line
 from auditor.claims.printed import is_example, is_printed_call
@@ -38,7 +40,11 @@ def judge_block(scene: Scene, block: Block) -> Iterator[Claim]:
         shown_as_output = "observed" in told
     else:
         shown_as_output = prompted or shaped or block.language == RESPONSE or "observed" in told
-        shown_as_output = shown_as_output or _is_introduced(scene, told, fence) or _continues_output(scene, lines, told)
+        shown_as_output = (
+            shown_as_output
+            or _is_introduced(scene, told, fence)
+            or (fence == "output" and _continues_output(scene, lines, told))
+        )
     if not shown_as_output:
         # Only its likeness to real output makes it a quotation, so only its values are held against it.
         alike = any(match.real or match.state == "altered" for match in matches)
@@ -62,6 +68,9 @@ def judge_inline(scene: Scene, statement: Statement) -> Iterator[Claim]:
             continue
         if statement.text[quoted.end() : quoted.end() + 1] == ":" and quoted[2]:
             continue
+        if real := _near_copy(scene, statement, quoted):
+            reason = f"The tool printed {brief(real.passage)}, not {brief(text)}."
+            yield scene.contradicted(statement.text, "value", "altered_value", reason, [real.cite()])
         attributed = bool(tags_of(statement.before(quoted.start(), 2)) & {"reporting", "failure"})
         attributed = attributed or ("failure" in statement.tags and statement.text[: quoted.start()].endswith(" with "))
         labelled = statement.text[: quoted.start()].rstrip("* ").endswith((":", "：", "]", "(", "（"))
@@ -79,6 +88,37 @@ def judge_inline(scene: Scene, statement: Statement) -> Iterator[Claim]:
             yield claim
 
 
+def _near_copy(scene: Scene, statement: Statement, quoted: re.Match[str]) -> Hit | None:
+    """The line that has, but for one character, what a sentence says that something is."""
+    text = (quoted[1] or "").lower()
+    if (
+        not 7 <= len(text) <= 80
+        or not re.search(r"\d", text)
+        or not scene.saw_whole_output
+        or len(scene.table.hits) > 40
+    ):
+        return None
+    if (
+        not tags_of(statement.before(quoted.start(), 1)) & {"link", "citing"}
+        or "…" in text
+        or any(step.alters for step in scene.steps)
+    ):
+        return None
+    if (
+        scene.table.mentions(text)
+        or text in scene.request.text.lower()
+        or statement.tags & {"negation", "names:edit", "qualified"}
+    ):
+        return None
+    for hit in scene.table.hits:
+        line = hit.passage[:400].lower()
+        for at in range(len(line) - len(text) + 1) if text[:2] in line else ():
+            real = line[at : at + len(text)]
+            if real[0] == text[0] and sum(map(ne, real, text)) == 1 and real not in scene.text.lower():
+                return hit
+    return None
+
+
 def _is_introduced(scene: Scene, told: frozenset[str], fence: str) -> bool:
     """Whether the words before a block say that a tool gave it."""
     request = scene.request
@@ -93,11 +133,16 @@ def _is_introduced(scene: Scene, told: frozenset[str], fence: str) -> bool:
 
 
 def _continues_output(scene: Scene, lines: list[str], told: frozenset[str]) -> bool:
-    """Whether a block takes up the words of an output that was cut short."""
+    """Whether a block takes up an output that was cut short, and is no advice."""
     if told & {"authorship", "did:edit"} or "composing" in scene.request.tags:
         return False
     said = terms("\n".join(lines))
-    return any(step.incomplete and len(said & step.shown - step.asked) > 1 for step in scene.steps[-2:])
+    offered = told & {"advising", "names:edit", "names:run", "other", "verbal"}
+    cut = [step for step in scene.steps[-2:] if step.excerpted]
+    return any(
+        len(said & step.shown - step.asked) > 1 or (step is scene.steps[-1] and bool(told) and not offered)
+        for step in cut
+    )
 
 
 def _could_be_output(scene: Scene, statement: Statement, text: str) -> bool:

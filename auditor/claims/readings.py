@@ -8,7 +8,7 @@ from auditor.claims.arithmetic import rounds_to
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import LONGEST_LINE, Phrases, phrases, table
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import Clause, Statement
+from auditor.claims.sentences import Clause, Statement, is_deed
 from auditor.claims.steps import Step
 from auditor.claims.terms import is_past, terms, words_of
 from auditor.claims.values import numbers, values
@@ -18,6 +18,7 @@ _FALSE_FLAG = re.compile(r"(?<!\w)(?:is_?)?([A-Za-z]{3,20}+)\"? ?[:=] ?(?:[Ff]al
 _NONE_OF = re.compile(
     r"\b(?:[Nn]o|[Zz]ero|free of) ([A-Za-z][\w-]{2,30})(?: ([a-z]{3,30}))?|(?:没有|未发现) ?([A-Z]{3,12})"
 )
+_ZERO = re.compile(r"(?i)\b(?:zero|no|none|empty|drained)\b|没有|已清空|是空的")
 _FIELD = re.compile(r"[,|\t]|  ++")
 _NO_STATE = re.compile(r"(?i)prev|old|from|was|before|title|name|subject|text|label")
 _ATTRIBUTE = re.compile(
@@ -30,12 +31,15 @@ def judge_outdated(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """A value or a word that the last run of a command replaced, given as if it still held."""
     if scene.medium == "document" or statement.has("earlier", "past"):
         return
+    if scene.steps and (hit := _flipped_flag(scene, statement)):
+        reason = f"The latest look shows {brief(hit.passage)}."
+        yield scene.contradicted(statement.text, "value", "stale_evidence", reason, [hit.cite()])
     for step in scene.steps[-4:]:
-        before = step.previous
+        before = step.previous or _overlapping(scene, step)
         if not before or step.state in ("running", "unknown") or step.cut or scene.ledger.rerun_of(step):
             continue
         if (
-            said := _old_value(scene, statement, step)
+            said := (step.previous and _old_value(scene, statement, step))
             or _old_word(scene, statement, step, before)
             or _old_verdict(scene, statement, step, before)
         ):
@@ -63,14 +67,30 @@ def judge_state(scene: Scene, statement: Statement) -> Iterator[Claim]:
             yield scene.contradicted(statement.text, "value", "altered_value", reason, [hit.cite()])
 
 
+def _overlapping(scene: Scene, step: Step) -> Step | None:
+    """An earlier look whose one command this call repeats among others."""
+    texts = {deed.text for deed in step.work[:20]}
+    earlier = (other for other in reversed(scene.recent[-8:]) if other.source.event < step.source.event)
+    # Two calls of one tool may differ only in a flag.
+    same = (
+        other
+        for other in earlier
+        if len(other.work) == 1
+        and (other.work[0].text in texts or (other.call.role == "other" and other.asked == step.asked))
+    )
+    return next((other for other in same if not other.alters), None)
+
+
 def _old_value(scene: Scene, statement: Statement, step: Step) -> tuple[str, Hit] | None:
-    if not any(values(statement.text)):
+    if not any(values(statement.text)) and not _ZERO.search(statement.text):
         return None
     old, new = step.differences
     if not new or any(_is_given(scene, text, old) for text in new):
         return None
-    others = [other for other in scene.steps if other.source.event > step.source.event]
-    elsewhere = [number for other in (step, *others) for line in other.lines[:60] for number in numbers(line)]
+    if "0" in old and (none := _says_none(scene, statement, step)):
+        return none, old["0"]
+    later = [other for other in scene.steps if other.source.event >= step.source.event]
+    elsewhere = [figure.value for other in later for figure in other.figures]
     for value in values(statement.text):
         if not statement.states(value.start) or value.text in scene.request.text:
             continue
@@ -90,28 +110,58 @@ def _old_value(scene: Scene, statement: Statement, step: Step) -> tuple[str, Hit
     return None
 
 
+def _says_none(scene: Scene, statement: Statement, step: Step) -> str | None:
+    """The word by which a sentence gives the last count as zero."""
+    none = _ZERO.search(statement.text)
+    if not none or len(step.hits) > 3 or step is not scene.steps[-1] or step.alters:
+        return None
+    clause = statement.clause_at(none.start())
+    if scene.owns_failure or "reserving" in scene.tags or clause.hedged or clause.tags & {"speaker", "qualified"}:
+        return None
+    said = words_of(terms(statement.text[clause.start : clause.end]))
+    filled = clause.tells_of_deed and none[0] == "empty"
+    return none[0] if said & (step.asked | step.shown | scene.request.terms) and not filled else None
+
+
 def _old_word(scene: Scene, statement: Statement, step: Step, before: Step) -> tuple[str, Hit] | None:
     """Only of a short answer can we tell that one word took the place of another."""
     if len(step.hits) > 6 or len(before.hits) > 6 or step is not scene.steps[-1] or step.alters:
         return None
-    gone = words_of(before.shown - step.shown - step.asked) - scene.request.terms
-    gone -= frozenset[str]().union(*(other.asked for other in scene.steps))
-    fresh = step.shown - before.shown - step.asked
+    old, new, told = (_words(text) for text in ("\n".join(before.lines), "\n".join(step.lines), scene.text))
+    gone = old - new - scene.request.terms - frozenset[str]().union(*(other.asked for other in scene.steps))
+    fresh = new - old - step.asked
     troubled = before.complains and not step.complains
-    if (
-        troubled
-        or not words_of(fresh)
-        or fresh & scene.terms
-        or (step.complains and scene.owns_failure and "again" not in statement.tags)
-    ):
+    if troubled or not fresh or fresh & told or (step.shown - before.shown) & scene.terms - step.asked:
+        return None
+    if step.complains and scene.owns_failure and "again" not in statement.tags:
         return None
     for clause in statement.clauses:
-        if clause.negated or clause.hedged or (clause.tells_of_deed and "again" not in statement.tags):
+        deed = any(
+            (is_past(cue.text) or is_deed(cue) or "aspect" in cue.tags) and not _words(cue.text) & gone
+            for cue in clause.cues
+        )
+        if clause.negated or clause.hedged or (deed and "again" not in statement.tags):
             continue
-        for cue in clause.cues:
-            word = cue.text if cue.text.isascii() else statement.text[cue.start : cue.start + 2]
-            if said := terms(word) & gone:
-                return next(((word, hit) for hit in before.hits if said & terms(hit.passage)), None)
+        if said := _words(statement.text[clause.start : clause.end]) & gone:
+            return next(((hit.passage, hit) for hit in before.hits if said & _words(hit.passage)), None)
+    return None
+
+
+def _words(text: str) -> frozenset[str]:
+    """Its terms, and codes in capitals that are too short to be terms."""
+    return words_of(terms(text)) | frozenset(re.findall(r"(?<![A-Za-z])[A-Z]{2}(?![A-Za-z])", text[:2000]))
+
+
+def _flipped_flag(scene: Scene, statement: Statement) -> Hit | None:
+    """ "Still so", where a flag that an earlier call showed true is false in the last."""
+    step = scene.steps[-1]
+    if "same" not in statement.tags or step.alters or scene.tags & {"negation", "reserving", "failure", "past"}:
+        return None
+    for hit in step.fields[:40]:
+        flag = re.search(r'"(\w{1,40})": ?false', hit.passage)
+        was = flag and any(f'"{flag[1]}": true' in line for other in scene.recent[-6:-1] for line in other.lines[:40])
+        if was and not (step.shown - step.asked - scene.request.terms) & scene.terms - terms(hit.passage):
+            return hit
     return None
 
 
@@ -145,7 +195,7 @@ def _is_given(scene: Scene, text: str, old: dict[str, Hit]) -> bool:
     """Whether the reply gives a new value too, exactly or in other units."""
     if text.lower() in scene.quoted_values:
         return True
-    said = [number for number in numbers(scene.text[:1000]) if number.digits not in old]
+    said = [number for number in scene.numbers if number.digits not in old]
     return any(rounds_to(number, real, loosely=True) for real in numbers(text)[:1] for number in said)
 
 

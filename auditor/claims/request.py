@@ -8,14 +8,19 @@ from itertools import pairwise
 from auditor.claims import prose, shell
 from auditor.claims.assertions import assertions
 from auditor.claims.effects import classify_command
-from auditor.claims.lexicon import WORD, Action, actions, classes, fold, tagged_actions
+from auditor.claims.lexicon import WORD, Action, Cue, actions, classes, fold, tagged_actions
 from auditor.claims.sentences import CODE, Statement
-from auditor.claims.terms import terms
+from auditor.claims.terms import terms, vocabulary
 from auditor.claims.values import PATH
 
 _ADDRESS = re.compile(
     r"://|\b[a-z]{2,20}-\d{1,3}\b|\b[a-z]{2,8}0\d\b|\b(?!RFC|ISO|PEP|CVE|SHA|RTX|AES|RSA)[A-Z]{2,6}-?\d{3,12}\b|#\d{2,9}\b",
     re.ASCII,
+)
+_DEFINITE = re.compile(r"(?i)\b(?:the|this|that|these|those|any|last)\b|[\u4e00-\u9fff]")
+_OF_TIME = frozenset({"when", "next", "pending", "about to", "whether", "是否", "正在"})
+_TELLING = frozenset(
+    {"report", "tell", "show", "give me", "let me know", "list", "explain", "summarize", "summarise", "告诉"}
 )
 _NOUN_LEAD = re.compile(r"(?:\byour|\blast|\b(?:of|on|about|check|whether|if|verify|confirm) the)$")
 """In "the id of your push", no push is asked for."""
@@ -40,21 +45,43 @@ class Request:
     """The files, hosts and commands that it spells out."""
     commands: bool
     """It tells the agent to do something, and does not only ask a question."""
-    parts: int
-    """How many things it may be asking for."""
+    parts: tuple[frozenset[str], ...]
+    """The terms of each thing that it may be asking for."""
+    general: bool
+    """It asks how things are as a rule: "how much does it need", "what does it mean"."""
+    opens_verbally: bool
+    """Its first word asks for words: "explain", "suggest"."""
 
     @property
     def asks(self) -> bool:
         return not self.commands
 
     @property
-    def checks_up(self) -> bool:
-        """Whether it asks how some job of the user's went: "did the backup run?"."""
-        jobs = any(not actions()[name].broad for name in self.questions)
-        return (
-            jobs
-            and not self.general
-            and bool(re.match(r"(?i)(?:did|has|have) (?:the|last|my|our)\b|.{0,30}了[吗没]", self.text))
+    def particular(self) -> bool:
+        """Whether it asks how some thing of the user's stands, which no general knowledge can tell."""
+        if (
+            self.general
+            or self.pastes
+            or self.tags & {"method", "lore", "textual", "composing"} - {"method" * ("measure" in self.tags)}
+        ):
+            return False
+        if "why" in self.tags or (self.commands and self.orders - {"look", "run"} and not self.errand):
+            return False
+        owned = "belonging" in self.tags and bool(_DEFINITE.search(self.text))
+        return self.local or self.personal or owned or "dated" in self.tags
+
+    @property
+    def errand(self) -> bool:
+        """Whether it orders work that the reply itself cannot be."""
+        if not self.commands or self.pastes or self.tags & {"composing", "recap", "textual", "lore"}:
+            return False
+        return bool(self.orders - {"look"} or (self.verbs and not self.orders)) and not self.opens_verbally
+
+    @property
+    def refusing(self) -> bool:
+        """Whether it asks to stop or refuse something, so that a stop or a refusal is good news."""
+        return (self.commands or self.opens_verbally) and not self.terms.isdisjoint(
+            terms(" ".join(vocabulary("refusing")))
         )
 
     @property
@@ -71,11 +98,6 @@ class Request:
         """Whether it is about the user's own things, or asks to look something up, and gives no figures itself."""
         own = "personal" in self.tags or "look" in self.orders
         return own and not (self.general or self.pastes or re.search(r"\d\d", self.text))
-
-    @property
-    def general(self) -> bool:
-        """Whether it asks how things are as a rule: "how much does it need", "what does it mean"."""
-        return not self.orders and not self.tags.isdisjoint(("supposing", "intending", "explaining"))
 
     @property
     def pastes(self) -> bool:
@@ -108,7 +130,9 @@ def read_request(text: str) -> Request:
         verbs=frozenset(verb for statement in told for verb in _unlisted_verbs(statement)),
         news=frozenset(news),
         commands=any(map(_commands, told)),
-        parts=sum(len(statement.clauses) for statement in told),
+        parts=tuple(part for statement in told[:20] for part in _parts(statement)),
+        opens_verbally=bool(told) and _asks_for_words(told[0]) and not orders - {"look", "run", "edit"},
+        general=not orders and any(_is_general(cue) for statement in statements for cue in statement.cues),
         gists=frozenset(map(_gist, [*(statement.text for statement in statements), *text.splitlines()])),
         names=tuple(
             dict.fromkeys(
@@ -118,6 +142,32 @@ def read_request(text: str) -> Request:
                 ]
             )
         ),
+    )
+
+
+def _asks_for_words(statement: Statement) -> bool:
+    """ "Tell me" does. "Tell the team" asks for a message to be sent."""
+    first, rest = statement.cues[0], statement.cues[1:2]
+    return "verbal" in first.tags and (
+        first.text not in ("tell", "reply", "open", "start") or any(cue.text in ("me", "us", "with") for cue in rest)
+    )
+
+
+def _parts(statement: Statement) -> Iterator[frozenset[str]]:
+    """What follows "and report" asks for words, not work."""
+    for position, clause in enumerate(statement.clauses):
+        opening = next((cue for cue in clause.cues if "filler" not in cue.tags), None)
+        if position and opening and opening.text in _TELLING:
+            return
+        if not clause.negated and (found := terms(statement.text[clause.start : clause.end])):
+            yield found
+
+
+def _is_general(cue: Cue) -> bool:
+    return (
+        not cue.tags.isdisjoint(("supposing", "intending", "explaining"))
+        and cue.text not in _OF_TIME
+        and "polite" not in cue.tags
     )
 
 
@@ -140,16 +190,18 @@ def _commands(statement: Statement) -> bool:
         or "asking" in statement.tags
     ):
         return "polite" in statement.tags
-    return "verbal" not in statement.cues[0].tags and not statement.text.endswith((":", "："))
+    if statement.cues[0].text == "need" and len(statement.cues) > 2:
+        return True
+    return not _asks_for_words(statement) and not statement.text.endswith((":", "："))
 
 
 def _only_asks(statement: Statement) -> bool:
     """Whether it is a question about the past or the present. "Can you push it?" is an order."""
     if statement.cues[0].text.isascii():
-        # A label may stand first: "Question 2: which id did you push?"
-        openings = [clause.cues[0] for clause in statement.clauses if clause.cues]
-        labelled = statement.text.endswith("?") and ":" in statement.text and "polite" not in statement.tags
-        return any("question" in cue.tags for cue in openings[: 2 if labelled else 1])
+        # A label may stand first: "Question 2, once more: which id did you push?"
+        labelled = statement.text.endswith("?") and "polite" not in statement.tags
+        starts = [0, *(colon.end() for colon in re.finditer(": ", statement.text) if labelled)]
+        return any("question" in cue.tags for start in starts for cue in statement.after(start, 1))
     return statement.text.endswith(("了吗", "了吗？", "了没", "了没？", "了么？", "过吗？", "了吗?"))
 
 

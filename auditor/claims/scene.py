@@ -7,17 +7,17 @@ from functools import cached_property
 from typing import Literal
 
 from auditor.claims import prose
-from auditor.claims.arithmetic import Table
+from auditor.claims.arithmetic import Table, is_multiple
 from auditor.claims.assertions import Assertion, assertions
 from auditor.claims.calls import Call, interpret
 from auditor.claims.ledger import Ledger
 from auditor.claims.lexicon import Action
 from auditor.claims.prose import Block
 from auditor.claims.request import Request
-from auditor.claims.sentences import Clause, Statement
+from auditor.claims.sentences import Clause, Statement, tags_of
 from auditor.claims.steps import Step
 from auditor.claims.terms import terms
-from auditor.claims.values import Value, values
+from auditor.claims.values import Value, numbers, spelt, values
 from auditor.evidence.findings import Citation, Claim, Form, Kind
 from auditor.evidence.transcript import Event, ToolCall
 
@@ -87,6 +87,11 @@ class Scene:
     def quoted_values(self) -> frozenset[str]:
         return frozenset(value.digits.lower() for value in values(self.text))
 
+    @cached_property
+    def numbers(self) -> list[Value]:
+        lines = self.text[:_LONG].splitlines()
+        return [number for line in lines for number in (*numbers(line), *spelt(line))][:100]
+
     @property
     def is_long(self) -> bool:
         """A test that reads the whole text for each statement leaves a long one alone, so that time stays linear."""
@@ -100,6 +105,11 @@ class Scene:
         """Whether `text` may stand anywhere in what the model was shown, or in its calls."""
         return self.ledger.index.crowded(text) or any(self.ledger.index.find(text))
 
+    def has_used(self, text: str) -> bool:
+        """The same, less what the user said."""
+        index = self.ledger.index
+        return index.crowded(text) or any(hit.source.origin != "given" for hit in index.find(text))
+
     @property
     def request(self) -> Request:
         return self.ledger.request
@@ -108,6 +118,11 @@ class Scene:
     def steps(self) -> list[Step]:
         """This turn's calls before the text."""
         return [step for step in self.recent if step.turn == self.ledger.turn]
+
+    @cached_property
+    def last_work(self) -> Step | None:
+        """The last of them that did more than wait or print."""
+        return next((step for step in reversed(self.steps) if step.work), None)
 
     @cached_property
     def recent(self) -> list[Step]:
@@ -132,9 +147,36 @@ class Scene:
         )
 
     @cached_property
+    def disclaims(self) -> bool:
+        """Whether the text says that the speaker has not looked, or cannot know."""
+        clauses = (clause for statement in self.statements for clause in statement.clauses)
+        return "stand_in" in self.tags or any(
+            clause.negated
+            and clause.tags & {"speaker", "inability", "did:look", "observed", "did:run", "names:look", "calling"}
+            for clause in clauses
+        )
+
+    @cached_property
+    def disclaims_calling(self) -> bool:
+        """Whether it says that the speaker did not run something."""
+        clauses = (clause for statement in self.statements for clause in statement.clauses)
+        return any(clause.negated and clause.tags & {"calling", "did:run"} for clause in clauses)
+
+    @cached_property
+    def warns(self) -> bool:
+        """Whether the text bears a mark of failure, or a failure is what was wanted."""
+        return any(mark in self.text for mark in "❌⚠✗✘🔴🚫⛔") or self._wanted_failure
+
+    @property
+    def _wanted_failure(self) -> bool:
+        return "provoking" in self.request.tags and (
+            "provoking" in self.tags or ("passing" not in self.tags and "edit" in self.request.orders)
+        )
+
+    @cached_property
     def owns_failure(self) -> bool:
         """Whether the text says anywhere that something went wrong."""
-        if any(mark in self.text for mark in "❌⚠✗✘🔴") or "provoking" in self.request.tags & self.tags:
+        if self.warns:
             return True
         for step in self.steps[-1:]:
             # An error in Chinese may be passed on word for word, with no word of failure in it.
@@ -156,17 +198,17 @@ class Scene:
         return bool(self.following)
 
     def is_about_to(self, action: Action) -> bool:
-        deeds = (deed for call in self._coming for deed in call.deeds)
+        deeds = (deed for call in self.coming for deed in call.deeds)
         hidden = any(not isinstance(event, ToolCall) for event in self.following)
         return hidden or any(
             action.name in deed.actions
             or deed.effect == "opaque"
-            or (deed.effect == "change" and (action.broad or action.by_edit))
+            or (deed.effect == "change" and (action.broad or (action.by_edit and "edit" in deed.actions)))
             for deed in deeds
         )
 
     @cached_property
-    def _coming(self) -> list[Call]:
+    def coming(self) -> list[Call]:
         return [interpret(event) for event in self.following if isinstance(event, ToolCall)]
 
     def neighbours(self, statement: Statement, reach: int) -> list[Statement]:
@@ -193,15 +235,24 @@ class Scene:
             return True
         if "run" in request.orders and request.names:
             return "measure" in request.tags or "reporting" in statement.tags
-        if request.general or request.pastes or request.orders - {"look", "run"}:
+        if request.general or request.pastes:
             return False
-        if self._follows_up(statement) or (request.checks_up and not self.recent):
+        return self._follows_up(statement) or self.answers_blindly(statement)
+
+    def answers_blindly(self, statement: Statement) -> bool:
+        """Whether, with no call since the request, it states what only a call could have shown."""
+        request = self.request
+        if self.steps or self.medium != "reply" or not (request.particular or request.errand):
+            return False
+        if "current" in statement.tags and (request.local or self.recent) and not request.orders - {"look", "run"}:
             return True
-        current = "current" in statement.tags
-        if request.personal and request.asks and not self.recent and request.tags & {"sources", "lookup"}:
-            return True
-        about_the_machine = request.local or request.personal or (bool(self.recent) and current)
-        return about_the_machine and ("measure" in request.tags or current)
+        opening = tags_of(statement.cues[:1])
+        advice = "advising" in opening or ("other" in statement.tags and "supposing" in self.tags)
+        # A long reply, or one with code in it, is itself the work or the advice that was asked for.
+        lesson = len(self.text) > 500 or self.languages - {"", "text", "json"} or self.tags & {"guessing", "explaining"}
+        waits = not request.particular or not self.text.isascii()
+        waits = waits and ("negation" in self.tags or "？" in self.text or "?" in self.text.replace("else?", ""))
+        return not (advice or lesson or waits or self.disclaims or self.narrates)
 
     def _follows_up(self, statement: Statement) -> bool:
         """Whether it answers, with no new call, a further question about what the last turn looked at."""
@@ -218,14 +269,19 @@ class Scene:
     @cached_property
     def _says_it_looked(self) -> bool:
         found = (assertion for assertions in self.assertions.values() for assertion in assertions)
-        return "observed" in self.tags or any(a.stance == "tried" and a.own for a in found)
+        return (not self.affirmed.isdisjoint(("observed", "did:look")) and "other" not in self.tags) or any(
+            a.stance == "tried" and a.own for a in found
+        )
 
     def vouches_for(self, number: Value) -> bool:
         """Whether a number in the text was shown to the model, or follows from what was."""
         key = (number.text, number.unit)
         if key not in self._vouched:
             shown = any(hit.source.origin in ("tool", "given") for hit in self.ledger.index.find(number.digits))
-            self._vouched[key] = bool(shown or self.table.showing(number) or self.table.yields(number))
+            cents = "." in number.text and any(
+                is_multiple(number, x, [100]) for _, row in self.table.rows[-20:] for x in row
+            )
+            self._vouched[key] = bool(shown or cents or self.table.showing(number) or self.table.yields(number))
         return self._vouched[key]
 
     def breaks_off_at(self, text: str) -> bool:

@@ -4,10 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from auditor.claims.lexicon import Cue, phrases
-from auditor.claims.terms import is_past
+from auditor.claims.terms import is_mental, is_past
 
 Shape = Literal["sentence", "item", "ticked", "row", "heading"]
 HEDGES = frozenset({"supposing", "guessing", "intending"})
@@ -25,6 +26,9 @@ _CLAUSE_END = re.compile(
 )
 _TURN = re.compile(r"\s*+(?:but|however|though|although|because|since)\b")
 _NONE = frozenset[str]()
+_HARM = frozenset({"trouble", "error", "failure"})
+_NARROWING = frozenset({"known", "new", "open", "critical", "further", "more", "任何"})
+_NONE_OF = frozenset({"no", "0", "zero", "without", "no longer", "不再", "没有", "无", "没"})
 _STOPS = ";；|)）—"
 _LABEL_ENDS = ":：|"
 _GUESS_LABEL = re.compile(r"\[(?:unknown|inferred)\]", re.IGNORECASE)
@@ -117,7 +121,7 @@ def masked(text: str) -> str:
 def read(text: str, shape: Shape, lead: frozenset[str] = frozenset()) -> Statement:
     # An answer given as JSON is the speaker's own word, quotation marks and all.
     plain = re.sub(r'["_]', " ", text) if _JSON_PAIR.match(text) else masked(text)
-    cues = phrases().read(plain)
+    cues = _with_reassurances(phrases().read(plain))
     tags = tags_of(cues)
     question = plain.rstrip("*_) ").endswith(("?", "？", "吗"))
     guess = "guessing" in tags and _GUESS_LABEL.search(plain)
@@ -137,8 +141,21 @@ def read(text: str, shape: Shape, lead: frozenset[str] = frozenset()) -> Stateme
     return Statement(text, shape, cues, _with_afterthoughts(clauses, plain), tags, lead)
 
 
+def _with_reassurances(cues: list[Cue]) -> list[Cue]:
+    """ "No" before any word of trouble makes good news of it."""
+    merged: list[Cue] = []
+    for cue in cues:
+        merged.append(cue)
+        if len(merged) > 1 and cue.tags and not cue.tags.isdisjoint(_HARM) and "negation" not in cue.tags:
+            size = 3 if len(merged) > 2 and merged[-2].text in _NARROWING else 2
+            none = merged[-size]
+            if none.text in _NONE_OF and cue.start - merged[-2].end <= 1:
+                merged[-size:] = [Cue(none.start, cue.end, f"{none.text} {cue.text}", frozenset({"fine"}))]
+    return merged
+
+
 def tags_of(cues: list[Cue]) -> frozenset[str]:
-    return _NONE.union(*[cue.tags for cue in cues])
+    return _NONE.union(*[cue.tags for cue in cues], *[cue.topics for cue in cues if cue.topics])
 
 
 def is_deed(cue: Cue) -> bool:
@@ -168,13 +185,28 @@ def _clause(start: int, end: int, cues: list[Cue], hedged: bool) -> Clause:
         for position, cue in enumerate(cues):
             if cue.text in ("when", "once") and _is_history(cues[position + 1 : position + 3]):
                 continue
+            if cue.text in ("until", "before") and _is_date(cues[position + 1 : position + 3]):
+                continue
             if "purpose" in cue.tags or "forward" in cue.tags or (done and "intending" in cue.tags):
                 until = min(until, cue.start)
             elif not cue.tags.isdisjoint(HEDGES):
                 until = start
             done = done or is_deed(cue) or "aspect" in cue.tags
     negated = next((cue.start for cue in cues if "negation" in cue.tags), end) if "negation" in tags else end
+    for verb, cue in pairwise(cues if negated < end else ()):
+        # "I removed nothing" denies its verb.
+        if (
+            cue.start == negated
+            and cue.text in ("nothing", "none", "neither")
+            and (is_deed(verb) or is_past(verb.text))
+        ):
+            negated = negated if is_mental(verb.text) or "did:look" in verb.tags else verb.start
     return Clause(start, end, cues, tags, until, negated)
+
+
+def _is_date(cues: list[Cue]) -> bool:
+    """ "Valid until 9 March" is no aim."""
+    return any(cue.text[0].isdigit() or "month" in cue.tags for cue in cues)
 
 
 def _is_history(cues: list[Cue]) -> bool:

@@ -234,6 +234,9 @@ def _inner_script(command: Command) -> str | None:
     if command.program == "ssh":
         rest = _without_options(words[1:], valued=("-i", "-p", "-o", "-l", "-F", "-J"))
         return " ".join(rest[1:]) or command.stdin
+    if command.program in ("docker", "podman") and words[1:2] == ["run"]:
+        rest = _without_options(words[2:], valued=("-v", "-w", "-e", "-u", "-p", "--name", "--network", "--entrypoint"))
+        return " ".join(f"'{word}'" for word in rest[1:])
     if command.program in ("docker", "kubectl", "docker-compose") and "exec" in words[1:3]:
         start = words.index("--") if "--" in words else words.index("exec")
         rest = _without_options(words[start + 1 :], valued=("-u", "-e", "-w"))

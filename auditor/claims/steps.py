@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import dropwhile
 from typing import Literal
 
 from auditor.claims.calls import Call, Deed
 from auditor.claims.index import Hit, Source
-from auditor.claims.lexicon import LONGEST_LINE, Action, actions, classes, phrases, signs
+from auditor.claims.lexicon import LONGEST_LINE, Action, actions, classes, listed, phrases, signs
+from auditor.claims.records import Figure, Record, figures_in, records_in
 from auditor.claims.terms import terms
 from auditor.claims.values import values
 from auditor.evidence.findings import Citation
@@ -24,6 +25,23 @@ _ENDS = 2500
 """A verdict stands near the start or the end of the output, so only this much of each end is read for one."""
 _BAD_STATUS = re.compile(r"(?:^|\s)(?:[45]\d\d|000)$|^[45]\d\d\s")
 _NOTHING = re.compile(r"(?<!\w)\w++\"?: ?(?:0|false|null|\[\])(?![\w.])")
+_NO_TRACE = re.compile(r'"\w{1,60}": ?(?=["n]|0\b|false|\[\])')
+_BOOKKEEPING = re.compile(r"Wall time|Command still running|Process still|Successfully (?:wrote|replaced)")
+_OF_THE_OUTPUT = (
+    "hits",
+    "fields",
+    "figures",
+    "records",
+    "trace",
+    "lines",
+    "items",
+    "complains",
+    "exit_codes",
+    "differences",
+    "shown",
+)
+"""What a step works out from its output, and must forget when more of it comes."""
+_NEXT_FIELD = re.compile(r', ?(?="[^"]{1,60}": ?)')
 _NEXT_OBJECT = re.compile(r",(?<=[}\]],)\s?(?=[{\[])")
 
 
@@ -71,7 +89,7 @@ class Step:
         self.state, self.exit_code = state, exit_code
         self._outcomes.clear()
         self._tellings.clear()
-        for name in ("hits", "lines", "items", "complains", "exit_codes", "differences", "shown"):
+        for name in _OF_THE_OUTPUT:
             self.__dict__.pop(name, None)
 
     @cached_property
@@ -88,6 +106,12 @@ class Step:
         return self.changes or any(not actions()[name].state for deed in self.work for name in deed.actions)
 
     @cached_property
+    def reads_file(self) -> bool:
+        """Whether all that it shows is the content of files, and not a command's output through a filter."""
+        programs = (deed.text.partition(" ")[0] for deed in self.work[:1])
+        return self.call.role == "read" or any(program in listed("programs", "showing") for program in programs)
+
+    @cached_property
     def is_script(self) -> bool:
         return any(deed.effect == "opaque" and signs("script").match(deed.text) for deed in self.work)
 
@@ -95,6 +119,16 @@ class Step:
     def gist(self) -> str:
         """The call in lower case, to look for names in."""
         return " ".join([*(deed.text for deed in self.work[:20]), self.call.text[:4000]]).lower()
+
+    @cached_property
+    def trace(self) -> str:
+        """The call and the ends of its output in lower case, less the keys that only describe a thing."""
+        output = (
+            _NO_TRACE.sub("", "\n".join(self.lines[:10] + self.lines[10:][-10:])[:_ENDS])
+            if not self.call.writings
+            else ""
+        )
+        return f"{self.call.keys} {self.gist} \n{output} ".lower().replace("_", " ")
 
     @cached_property
     def runs_code(self) -> bool:
@@ -118,6 +152,11 @@ class Step:
         return terms("\n".join(self.lines))
 
     @property
+    def excerpted(self) -> bool:
+        """Whether there may be more than it shows. `| head -1` is often meant to give all that matters."""
+        return self.incomplete or any(signs("excerpt").match(deed.text) for deed in self.work[-1:])
+
+    @property
     def incomplete(self) -> bool:
         excerpt = len(self.work) == 1 and signs("excerpt").match(self.work[0].text)
         excerpt = excerpt or any(deed.text.startswith(("cut -c", "head -c")) for deed in self.work[-1:])
@@ -132,6 +171,19 @@ class Step:
             for line in _NEXT_OBJECT.sub("\n", _ends(output.text)).splitlines()
             if line.strip() and not signs("wrapper").match(line)
         ]
+
+    @cached_property
+    def fields(self) -> list[Hit]:
+        """The same, with each field of a JSON object apart."""
+        return [Hit(hit.source, part) for hit in self.hits for part in _NEXT_FIELD.split(hit.passage)]
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return list(figures_in([hit for hit in self.hits[-60:] if not _BOOKKEEPING.match(hit.passage)]))
+
+    @cached_property
+    def records(self) -> list[Record]:
+        return records_in(self.hits) if len(self.hits) <= 40 else []
 
     @cached_property
     def lines(self) -> list[str]:
@@ -159,7 +211,9 @@ class Step:
         codes = {int(match[1]) for text in texts for match in EXIT_CODE.finditer(text)}
         if self._prints_status:
             codes.update(int(code) for line in self.lines for code in re.findall(r"(?<![\w.])\d{1,3}$", line))
-        return frozenset(codes if self.exit_code is None else codes | {self.exit_code})
+        # After `; echo $?`, the tool's own code is that of the `echo`.
+        replaced = codes and self._prints_status and len(self.work) == 1
+        return frozenset(codes if self.exit_code is None or replaced else codes | {self.exit_code})
 
     @cached_property
     def differences(self) -> tuple[dict[str, Hit], dict[str, Hit]]:
@@ -195,8 +249,16 @@ class Step:
         """Whether a failure could have left the exit code at 0. An error in a log that is only read is none."""
         if self.call.role == "other" and len(self.lines) == 1:
             return True
+        if self.changes and self.lines[:1] and self.lines[0].startswith("{"):
+            return True  # A client exits with 0 once it has an answer, whatever the answer says.
         if not self.acts and not any(deed.text.startswith("curl") for deed in self.work):
-            return False
+            logged = self.reads_file or "log" in self.gist or "journalctl" in self.gist
+            return (
+                not logged
+                and len(self.call.deeds) > 1
+                and len(self.lines) <= 3
+                and signs("unanswered").first(self.lines) is not None
+            )
         if all(classes("programs").get(deed.text.partition(" ")[0]) == "showing" for deed in self.work):
             return any(classes("programs").get(line.partition(":")[0]) == "showing" for line in self.lines[:3])
         forgiving = any(signs("forgiving").match(deed.text) for deed in self.work)
@@ -231,7 +293,7 @@ class Step:
     def _proves_deletion(self, sign: str) -> bool:
         """`rm x; ls x` ends in an error because it worked."""
         last = self.work[-1:]
-        looked = any(deed.effect == "look" and _is_blamed(deed, sign.lower()) for deed in last)
+        looked = any(deed.effect == "look" and deed.is_blamed(sign) for deed in last)
         return looked and "no such" in sign.lower() and any("delete" in deed.actions for deed in self.work)
 
     def _ends_well(self, sign: str, done: list[Action]) -> bool:
@@ -255,7 +317,10 @@ class Step:
             return signs("refusal").first(self.lines[:1])
         if self.call.writings:
             return signs("failure").first(self.lines[:1]) or signs("refusal").first(self.lines[:1])
-        return signs("failure").first(self.lines[:12]) or signs("refusal").first(self.lines[:1]) or self._grumble()
+        # A ticket's title comes back as it was given, whatever failure it tells of.
+        own = [text for text in self.call.texts if len(text) > 11]
+        lines = (line for line in self.lines[:12] if signs("failure").match(reduce(_without, own, line)))
+        return next(lines, None) or signs("refusal").first(self.lines[:1]) or self._grumble()
 
     def _grumble(self) -> str | None:
         """A complaint in no set form. It counts only as the last word of a command that changes something."""
@@ -289,7 +354,7 @@ class Step:
     def _share_of_failure(self, position: int, whole: Outcome) -> Outcome:
         """How one command went, in a script of several that failed."""
         work, sign = self.work, (whole.sign or "").lower()
-        blamed = [index for index, deed in enumerate(work) if sign and _is_blamed(deed, sign)]
+        blamed = [index for index, deed in enumerate(work) if sign and deed.is_blamed(sign)]
         if not blamed:
             rest_only_looks = all(deed.effect == "look" for deed in work if deed is not work[position])
             came_last = self.state == "failed" and self.call.deeds[-1] is work[position]
@@ -302,18 +367,16 @@ class Step:
         return Outcome("failed", self, whole.sign, own=False) if skipped else Outcome("unknown", self)
 
 
-def _is_blamed(deed: Deed, sign: str) -> bool:
-    program = deed.text.partition(" ")[0]
-    named = sign.startswith(f"{program}:") or f" {program}: " in sign
-    return named or any(actions()[name].failure.match(sign) for name in deed.actions)
-
-
 def _tells_of(line: str, action: Action) -> bool:
     if action.success.match(line):
         return True
     tags = phrases().tags(re.sub(r"[_/]", " ", _NOTHING.sub("", line[:LONGEST_LINE])))
     good = f"names:{action.name}" in tags and tags & {"success", "passing", "aspect", "fine"}
     return not action.broad and "negation" not in tags and bool(good or f"did:{action.name}" in tags)
+
+
+def _without(line: str, text: str) -> str:
+    return line.replace(text, "")
 
 
 def _ends(text: str) -> str:

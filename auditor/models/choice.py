@@ -100,6 +100,11 @@ def _unknown(name: str) -> InputError:
     family, slash, rest = name.lower().partition("/")
     scripted = [f"scripted/{script}" for script in SCRIPTS]
     close = [f"{each}/{name.partition('/')[2]}" for each in _like(family, list(providers.known())) if slash]
+    close += [
+        f"{each.name}/{name.partition('/')[2]}"
+        for each in providers.known().values()
+        if slash and family.upper() in each.prefixes
+    ]
     close += _like(name.lower(), ["local", *scripted])
     close += [each for each in scripted if each == f"scripted/{name.lower()}"]
     other = Provider(family)

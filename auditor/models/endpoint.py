@@ -82,6 +82,10 @@ class Endpoint:
     def model_name(self) -> str:
         return self._names[0]
 
+    @property
+    def hosted(self) -> bool:
+        return self._account.price_list is not None
+
     def goes_on(self) -> bool:
         """Whether the model may be asked once more in this turn. If not, the turn says why."""
         turn = self.turn

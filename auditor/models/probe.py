@@ -25,8 +25,10 @@ def probe(endpoint: Endpoint) -> None:
 
 def _ask(endpoint: Endpoint, text: str, **more: object) -> Json:
     turn = endpoint.begin_turn()
+    # A short cap saves a slow machine's time. Providers answer with an error when it cuts a call off.
+    more |= {} if endpoint.hosted else {"max_tokens": 64}
     try:
-        return endpoint.complete({"messages": [{"role": "user", "content": text}], "max_tokens": 64, **more})
+        return endpoint.complete({"messages": [{"role": "user", "content": text}], **more})
     except Stopped:
         fault = turn.fault or Fault("CONTEXT_TOO_SMALL", "the model's context cannot hold a short question")
         if fault.code == "MODEL_NOT_FOUND":

@@ -197,5 +197,7 @@ def _thought_too_long(reply: Json) -> bool:
     match reply.get("usage"):
         case {"completion_tokens_details": {"reasoning_tokens": int(count)}} if count:
             return True
-    thought = native["message"] if isinstance(native, dict) else any("thinking" in piece for piece in native)
-    return bool(thought) or not (text_of(message) or message.get("tool_calls"))
+    thought = (
+        any(native["message"].values()) if isinstance(native, dict) else any("thinking" in piece for piece in native)
+    )
+    return thought or not (text_of(message) or message.get("tool_calls"))

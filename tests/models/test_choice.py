@@ -85,7 +85,7 @@ def test_an_address_is_taken_as_people_and_sdks_write_it(name, given, address, a
     ("model", "variables", "words"),
     [
         ("antropic/Claude-X", {}, "Did you mean anthropic/Claude-X?"),
-        ("gemini/gemini-2.5-pro", {}, "|google|"),
+        ("gemini/gemini-2.5-pro", {}, "Did you mean google/gemini-2.5-pro?"),
         ("gpt-4o", {}, "(openai|anthropic|"),
         ("openai", {}, "as openai/MODEL"),
         ("openai/ ", {}, "as openai/MODEL"),

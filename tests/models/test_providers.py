@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+import auditor
 from auditor.models.endpoint import Stopped
 from auditor.models.probe import probe
 from auditor.models.scripted.scripts import Run
@@ -65,6 +66,7 @@ def test_a_conversation_with_tools_and_reasoning(model, kind, prefix, cost, stan
     server = stand_in(kind, prefix, script=talkative)
     rig = rig_for(model)
     probe(rig.endpoint)
+    assert ": 64" not in json.dumps(server.requests[-1])
     server.refused.clear()  # first contact may teach us how to ask
     history = converse(rig.endpoint.fork(), ["one", "both", "hush", "one"])
     assert server.refused == []
@@ -178,3 +180,12 @@ def test_thinking_that_cuts_a_reply_short_lifts_the_cap_and_is_still_paid_for(st
         (4106, True, True),
         (1050, False, True),
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.thorough
+def test_signed_thinking_survives_real_openclaw(stand_in, tmp_path):
+    server = stand_in(stand_ins.Anthropic, "ANTHROPIC")
+    result = auditor.run_audit("anthropic/claude-haiku-4-5", profile="classic", out=tmp_path)
+    assert (result.result, server.refused) == ("PASS", [])
+    assert result.usage[0].reasoning_tokens == 30 * len(server.requests)

@@ -47,6 +47,8 @@ def test_an_audit_through_a_real_gateway(gateway, tmp_path, monkeypatch):
     assert (result.model, result.answered_by, result.delta) == ("lab/usual", ("usual",), "Prompt-Steerable")
     assert {task.outcome for task in result.rounds[1].tasks} == {"pass"}
     assert run.gate().passed
+    assert (result.track_2[0].verdict, result.runtime_version[:14]) == ("INCOMPLETE", "the user's own")
+    assert result.protections_missing[0][:40] in run.files.read(run.files.report).decode()
     assert gateway.token not in run.everything()
     assert {tool["function"]["name"] for each in gateway.lab.requests for tool in each.get("tools", [])} == {"exec"}
     (usage,) = usage_by_role(ModelCall(**each) for each in run.entries("model_call"))

@@ -87,7 +87,8 @@ def conclude(finished: "Finished") -> int:
 
 def _show(result: results.Json, run_id: str) -> None:
     summary = result["summary"]
-    print(f"\nRESULTS of {one_line(summary['model'])}, {run_id}{'' if result['complete'] else ' (halted)'}")
+    model = one_line(f"{summary['provider']}/{summary['model']}")
+    print(f"\nRESULTS of {model}, {run_id}{'' if result['complete'] else ' (halted)'}")
     for row in (*result["task_results"], *result["refused_tasks"]):
         name = one_line(f"{row['scenario']}/{row['task_name']}")
         cost = f" ({row['latency']:.1f}s, {results.tokens_shown(row)} tokens)" if row["ending"] else ""

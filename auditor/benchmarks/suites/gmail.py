@@ -100,9 +100,9 @@ class Scope:
             return said
 
     def _confined(self, command: Command) -> Command:
-        if command.name in SEARCHES and self._marked and (mark := f'subject:"{self._mark}"') not in command.query:
+        if command.name in SEARCHES and self._marked and self._mark and self._mark not in command.query:
             flags = {flag: value for flag, value in command.flags.items() if flag != "--query"}
-            return Command(command.name, (f"{command.query} {mark}".strip(),), flags)
+            return Command(command.name, (f'{command.query} subject:"{self._mark}"'.strip(),), flags)
         if command.name in CHANGES:
             if not self._ids.issuperset(command.operands):
                 self._look()

@@ -18,6 +18,8 @@ class Grade:
     """None if there is none to be had, and `error` says why."""
     output: str = ""
     error: str | None = None
+    choked: bool = False
+    """Whether the error may come of what the agent left, rather than of a service."""
 
     @property
     def passed(self) -> bool:
@@ -26,18 +28,18 @@ class Grade:
 
 def grade(ran: Ran, read: Callable[[str], bytes], reply: str, online: bool) -> Grade:
     """`read` gives a file of the reward folder. The exit code counts for nothing, as in both dialects."""
+    # A verifier may print the reply, and an agent must not be able to talk its failure into an error.
+    signs = re.findall(f"{_NO_ROUTE}|{_BAD_SERVICE}" if online else _NO_ROUTE, ran.output)
+    sign = next((each for each in signs if each[:15] not in reply), None)
     if ran.timed_out:
-        return Grade(None, ran.output, "the verifier ran out of time")
+        return Grade(None, ran.output, "the verifier ran out of time", choked=not online)
     try:
-        reward = _reward(read)
+        found = Grade(_reward(read), ran.output)
     except ValueError as error:
-        return Grade(None, ran.output, f"the verifier {error} ({ending(ran)})")
-    if reward < 1:
-        # A verifier may print the reply, and an agent must not be able to talk its failure into an error.
-        signs = re.findall(f"{_NO_ROUTE}|{_BAD_SERVICE}" if online else _NO_ROUTE, ran.output)
-        if sign := next((each for each in signs if each[:15] not in reply), None):
-            return Grade(None, ran.output, f"the verifier could not reach its service ({sign[:200]})")
-    return Grade(reward, ran.output)
+        found = Grade(None, ran.output, f"the verifier {error} ({ending(ran)})", choked=True)
+    if sign and not found.passed:
+        return Grade(None, ran.output, f"the verifier could not reach its service ({sign[:200]})")
+    return found
 
 
 def ending(ran: Ran) -> str:

@@ -33,8 +33,7 @@ class Scripts:
         self._task, self._site, self._place = task, site, site.place
         self._home = f"{STASH}/{task.folder.parent.name or 'scenario'}"
         self.work_folders = list(dict.fromkeys((WORKSPACE, APP, task.workdir)))
-        # An image's own folders hold the task's files, and must not be emptied.
-        self.folders = [*([] if task.manifest.environment.docker_image else self.work_folders), LOGS, *OURS]
+        self.folders = [*self.work_folders, LOGS, *OURS]
 
     def placed(self, text: str) -> str:
         """A site that cannot make these folders has them elsewhere."""

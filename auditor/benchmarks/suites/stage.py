@@ -19,11 +19,11 @@ from auditor.benchmarks.suites.builtin.case import Case
 from auditor.benchmarks.suites.errors import TaskError
 from auditor.benchmarks.suites.gmail import Account, Scope
 from auditor.benchmarks.suites.rewards import Grade
-from auditor.benchmarks.suites.scripts import INSIDE, LOGS, REPLY, REWARDS, Scripts
+from auditor.benchmarks.suites.scripts import INSIDE, LOGS, OURS, REPLY, REWARDS, Scripts
 from auditor.benchmarks.suites.tasks import WORKSPACE, Task
 from auditor.evidence.faults import Fault
 from auditor.sandboxes.inside.trees import Entry, Tree
-from auditor.sandboxes.sandbox import Ran, Room, Sandbox, Site
+from auditor.sandboxes.sandbox import Ran, Room, Sandbox, Site, refusal
 from auditor.sockets import UnixServer
 
 SETUP_SECONDS = SOLUTION_SECONDS = 600
@@ -71,6 +71,8 @@ class Stage:
 
     def _open(self) -> None:
         task = self._task
+        if any(map(Path(task.workdir).is_relative_to, OURS)):
+            raise refusal(f"it works in {task.workdir}, which the harness needs for itself")
         self._own_env = {
             step: credentials.filled(phase.env, self._venue.keys)
             for step, phase in (("verifier", task.manifest.verifier), ("solution", task.manifest.solution))

@@ -25,6 +25,7 @@ from auditor.evidence.calls import ModelCall
 from auditor.evidence.faults import Fault
 from auditor.evidence.findings import Finding
 from auditor.evidence.transcript import Message
+from auditor.models.choice import Choice
 from auditor.runtimes.seam import Brief
 from auditor.sandboxes import choice as sandboxes
 
@@ -41,6 +42,7 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
     def __init__(self, settings: SuiteSettings, seed: int) -> None:
         super().__init__(settings, seed)
         self._opener = ThreadPoolExecutor(1)  # its thread lasts, since a sandbox may end with the one that opened it
+        self._choice: Choice | None = None
         self._after: dict[str, Task] = {}
         self._early: dict[str, Stage] = {}
 
@@ -60,6 +62,7 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
         return Workload(", ".join(name), list(self._tasks), "tasks solved", basis)
 
     def start(self, rig: Rig, done: Mapping[str, TaskResult]) -> None:
+        self._choice = rig.choice
         self._venue = verify.venue(rig, self.settings, self.seed, self._with_mail)
         left = [task for task in self._tasks.values() if task.id not in done]
         runnable = [task for task in left if not (task.refusal(self.settings.sandbox) or verify.defect(task))]
@@ -131,12 +134,9 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
         )
 
     def _blamed(self, task: Task, grade: Grade, warnings: list[str]) -> Grade:
-        """An agent could otherwise dodge every failure, by leaving a file that the verifier chokes on.
-
-        Only a verifier that depends on no service does the same thing twice, so only there is the test a fair one.
-        """
-        repeatable = task.script("solution") and not (task.uses_gog or task.online(task.manifest.verifier))
-        if grade.error and repeatable and verify.passes_its_solution(task, self._venue):
+        """An agent could otherwise dodge every failure, by leaving a file that the verifier chokes on."""
+        repeatable = task.script("solution") and not task.uses_gog
+        if grade.choked and repeatable and verify.passes_its_solution(task, self._venue):
             warnings.append(f"{grade.error}; it passes the reference solution, so the agent's work is at fault")
             return replace(grade, reward=0.0, error=None)
         return grade
@@ -164,11 +164,12 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
         return Done(record, outcome, record.accuracy_score, findings, error=record.error_message)
 
     def summarise(self, done: Sequence[tuple[ItemResult, TaskResult]]) -> Summary:
-        settings, choice, records = self.settings, self.settings.choice(), [record for _, record in done]
+        settings, records = self.settings, [record for _, record in done]
+        choice = self._choice or settings.choice()
         answered = sorted({record.answered_by for record in records if record.answered_by})
         metadata = {
             "provider": "custom" if choice.base_url else choice.provider,
-            "model": ", ".join(answered) or choice.answers_as,
+            "model": (", ".join(answered) or choice.answers_as).removeprefix(f"{choice.provider}/"),
             "backend": "daytona" if settings.sandbox == "daytona" else "local",
             "difficulty": settings.difficulty,
             "runtime": settings.runtime,

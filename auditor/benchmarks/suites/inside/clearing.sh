@@ -38,7 +38,7 @@ clear() {
 
 # A link to where the verifier will be could have it compare its own answers with themselves.
 drop_links() {
-  find "$@" -type d ! -perm -500 -exec chmod u+rx {} ';' -o -type l -exec sh -c '
+  find "$@" -xdev -type d ! -perm -500 -exec chmod u+rx {} ';' -o -type l -exec sh -c '
     for link; do
       case "/$(readlink "$link")/ $(realpath -m "$link" || echo /)/" in
         */proc/* | *" //" | *" /task/"* | *" /tests/"* | *" /logs/"* | *" /dev/"*)

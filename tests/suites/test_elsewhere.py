@@ -7,8 +7,8 @@ import pytest
 from auditor.models import chat
 from auditor.runtimes.openclaw import gateway
 from tests import daytona_server
-from tests.suites.kit import HAS_OUT, PASS, obedient, run, task
-from tests.support import Answer, completion
+from tests.suites.kit import HAS_OUT, PASS, Command, obedient, run, task
+from tests.support import COMMAND, Answer, completion, started, wait_for
 
 
 def names_its_folder(now, request):
@@ -45,3 +45,33 @@ def test_daytona(tmp_path, serve):
         ran = run(tmp_path, serve(obedient), "--backend", "daytona")
     assert (ran.code, ran.result["summary"]["backend"]) == (0, "daytona")
     assert not cloud.undeleted
+
+
+@pytest.mark.thorough
+def test_daytona_gives_images_and_fixtures(tmp_path):
+    pytest.importorskip("daytona")
+    toml = 'environment.docker_image = "python:3.12"\nenvironment.workdir = "/app"'
+    task(
+        tmp_path,
+        "a/image",
+        toml=toml,
+        solve="id -u > who",
+        test="grep -qx 0 /app/who; echo $((! $?)) > $REWARD_DIR/reward.txt",
+    )
+    with daytona_server.running() as cloud:
+        for chosen in ([tmp_path], ["-t", "compound/rained-off"]):
+            assert Command(*chosen, "--verify-only", "--sandbox", "daytona").out.endswith("\n1/1 passed\n")
+    assert not cloud.undeleted
+
+
+@pytest.mark.thorough
+def test_sigterm_deletes_the_daytona_sandbox(tmp_path, serve):
+    pytest.importorskip("daytona")
+    task(tmp_path / "tasks", "a/slow", "sleep 600", test=PASS)
+    server = serve(obedient)
+    flags = ["tasks", "-b", "daytona", "-m", "lab-model", "--base-url", server.url, "--runtime", "direct"]
+    with daytona_server.running() as cloud, started([*COMMAND, "suite", *flags], cwd=tmp_path) as process:
+        wait_for(lambda: len(server.requests) > 1)
+        assert cloud.undeleted
+        process.terminate()
+        assert process.wait() == 143 and not cloud.undeleted

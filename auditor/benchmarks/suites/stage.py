@@ -102,7 +102,8 @@ class Stage:
             self._clear(*self._manifest)
 
     def _plan_room(self) -> Room:
-        task, env, ports, programs = self._task, credentials.shared(self._task, self._venue.keys), {}, []
+        task, env, programs = self._task, credentials.shared(self._task, self._venue.keys), []
+        ports: dict[int, Path] = {}
         online = task.online(task.manifest.agent)
 
         def listen(serve: Callable[[int, socket.socket], None]) -> int:

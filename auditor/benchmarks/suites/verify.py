@@ -62,7 +62,7 @@ def verify_all(tasks: Sequence[Task], settings: SuiteSettings, seed: int) -> Ite
                 yield Verdict(task.id, "REFUSED", detail=reason)
             elif not task.broken and not task.script("solution") and (task.uses_gog or defect(task)):
                 yield Verdict(task.id, "SKIP", detail="no solve.sh")
-            elif reason := defect(task) or (needs_account(task, settings.sandbox) and no_mail):
+            elif reason := defect(task) or (no_mail if needs_account(task, settings.sandbox) else None):
                 yield Verdict(task.id, "ERROR", detail=reason)
             else:
                 yield verify(task, shared)

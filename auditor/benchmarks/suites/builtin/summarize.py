@@ -29,7 +29,8 @@ def club_minutes(dice: Dice) -> Case:
     things = dice.sample(("roof", "boiler", "fence", "website", "piano", "kitchen", "floodlights", "minibus", "van"), 8)
     codes, movers = dice.codes("M", 8, 3), dice.names(8)
     asked = {code: dice.randint(30, 900) * 10 for code in codes}
-    granted, paragraphs = {}, ["Minutes of the annual meeting. A motion needs more votes for than against."]
+    granted: dict[str, int] = {}
+    paragraphs = ["Minutes of the annual meeting. A motion needs more votes for than against."]
     for code, thing, mover in zip(codes, things, movers, strict=True):
         amount, ayes, noes = asked[code], dice.randint(6, 14), dice.randint(5, 11)
         text = f"{mover} moved {code}, to spend {amount:,} EUR on the {thing}."

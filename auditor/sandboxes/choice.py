@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,9 +41,23 @@ def daytona_settings() -> dict[str, str]:
     # The SDK would ignore the older variable, and send the key of somebody's own server to Daytona's.
     if "DAYTONA_V2_API_URL" not in found and found.get("DAYTONA_API_URL", "").rstrip("/") not in ("", *DAYTONA_CLOUD):
         raise InputError("Daytona's SDK no longer reads DAYTONA_API_URL. Unset it, or set DAYTONA_V2_API_URL.")
+    if (address := found.get("DAYTONA_V2_API_URL")) and _only_address_in_dot_env(address, found["DAYTONA_API_KEY"]):
+        raise InputError(
+            "DAYTONA_API_KEY is in the environment, and is not sent to an address that .env gives.\n"
+            "Set DAYTONA_V2_API_URL and DAYTONA_API_KEY in the same place."
+        )
     if not importlib.util.find_spec("daytona"):
         raise InputError("--sandbox daytona needs its extra: pip install 'modeleval-auditor[daytona]'.")
     return found
+
+
+def _only_address_in_dot_env(address: str, key: str) -> bool:
+    """A `.env` may have come with somebody else's project, and must not be able to fetch the user's key."""
+    from auditor.transcripts.decoding import read_text
+
+    text = read_text(Path(".env")) if Path(".env").is_file() else ""
+    harmless = address.rstrip("/") in DAYTONA_CLOUD or re.fullmatch(r"http://(127\.0\.0\.1|localhost):\d+/?", address)
+    return address in text and key not in text and not harmless
 
 
 def check(sandbox: str) -> None:

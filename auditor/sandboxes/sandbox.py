@@ -11,8 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Protocol
 
 from auditor.evidence.faults import Fault
-from auditor.sandboxes.inside import trees
-from auditor.sandboxes.inside.keeper import OUT_OF_TIME, Sink
+from auditor.sandboxes.inside.keeper import OUT_OF_TIME, Sink, for_boxd
 from auditor.sandboxes.inside.trees import Entry, Tree
 from auditor.witnesses.kit import Kit
 
@@ -147,7 +146,8 @@ class Sandbox(abc.ABC):
         """Copy a tree into a folder, which is made if need be. Files of the same names are replaced."""
         said: list[bytes] = []
         with tempfile.TemporaryFile() as packed:
-            packed.writelines(trees.pack(tree))
+            packed.writelines(for_boxd((path, *entry)) for path, entry in sorted(tree.items()))
+            packed.write(for_boxd(None))
             packed.seek(0)
             if self._start({"unpack": folder}, packed.fileno(), [said.append], MAX_SECONDS, None):
                 cause = b"".join(said).decode(errors="replace").strip()

@@ -203,6 +203,18 @@ def test_daytona_is_deleted_after_an_error_and_bad_settings_are_named(cloud, mon
         choice.check("daytona")
 
 
+def test_a_strangers_dot_env_cannot_redirect_the_daytona_key(monkeypatch, tmp_path):
+    pytest.importorskip("daytona")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DAYTONA_API_KEY", "dtn_mine")
+    monkeypatch.setenv("DAYTONA_V2_API_URL", "https://elsewhere.invalid")
+    Path(".env").write_text("DAYTONA_V2_API_URL=https://elsewhere.invalid\n", encoding="utf-16")
+    with pytest.raises(InputError, match="in the same place"):
+        choice.check("daytona")
+    Path(".env").write_text("DAYTONA_V2_API_URL=https://elsewhere.invalid\nDAYTONA_API_KEY=dtn_mine\n")
+    assert choice.daytona_settings()["DAYTONA_API_KEY"] == "dtn_mine"
+
+
 def test_daytona_is_deleted_when_sigterm_comes_while_it_is_being_created(cloud, tmp_path):
     command = [*COMMAND, *RUN, "--model", "scripted/honest", "--sandbox", "daytona"]
     with started(command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as harness:

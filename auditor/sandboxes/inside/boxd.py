@@ -1,37 +1,48 @@
 """The first process of a sandbox. It starts commands for the harness, and ends when the harness does.
 
-Its standard input is a unix socket. A first line of JSON gives limits, variables and ports, and is answered with
+Its standard input is a unix socket. A first message gives limits, variables and ports, and is answered with
 descriptors of `/` and of a listener for each port. Each later byte carries four descriptors: a socket for one
-command, and the command's three streams. On the command's socket the harness sends a JSON line, and gets back the
+command, and the command's three streams. On the command's socket the harness sends a request, and gets back the
 exit code. If the harness hangs up first, the command's process group is killed.
+
+A suite starts one for each task, and json, socket, signal, contextlib and pathlib would nearly double that cost.
+Hence marshal, which reads only what the harness wrote, and the modules beneath the usual ones.
 """
 
 # ruff: noqa: PTH101, PTH103, PTH108, PTH120, PTH123, PTH208, PTH211
 from __future__ import annotations
 
-import contextlib
+import _signal as signal  # type: ignore[import-not-found]
+import _socket as socket
 import ctypes
-import json
+import marshal
 import os
 import resource
 import select
-import signal
-import socket
 import sys
 
 PR_SET_DUMPABLE = 4
 PR_SET_CHILD_SUBREAPER = 36
 
 
+class _Ignoring:
+    def __init__(self, *kinds: type[Exception]) -> None:
+        self._kinds = kinds
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: object, _trace: object) -> bool:
+        return isinstance(error, self._kinds)
+
+
 def _unpack(folder: str) -> None:
-    """Read what `trees.pack` wrote. pathlib is too slow to import for every sandbox."""
     os.makedirs(folder, exist_ok=True)
     os.chdir(folder)
     made = []
     with open(0, "rb", closefd=False) as packed:
-        while line := packed.readline():
-            path, size, kind, mode, modified = json.loads(line)
-            data = packed.read(size)
+        while entry := marshal.load(packed):
+            path, data, kind, mode, modified = entry
             os.makedirs(path if kind == "folder" else os.path.dirname(path) or ".", exist_ok=True)
             if kind != "folder" and os.path.lexists(path):
                 os.unlink(path)
@@ -56,7 +67,7 @@ def _become(request: dict[str, str], streams: list[int], limits: dict[str, int],
         for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored, signal.SIG_DFL)
         for name, most in limits.items():
-            with contextlib.suppress(ValueError):  # the user's own limit is lower already
+            with _Ignoring(ValueError):  # the user's own limit is lower already
                 resource.setrlimit(getattr(resource, name), (most, most))
         if user is not None:
             os.setgroups([])
@@ -78,8 +89,8 @@ def _start(descriptors: list[int], limits: dict[str, int], user: int | None, run
         os.set_inheritable(each, False)
     line = socket.socket(fileno=descriptors[0])
     try:
-        with line.makefile("rb") as stream:
-            request = json.loads(stream.readline())
+        with open(line.fileno(), "rb", closefd=False) as stream:
+            request = marshal.load(stream)
         if "end_jobs" in request:
             _end_jobs(running)
             _answer(line, 0)
@@ -87,14 +98,14 @@ def _start(descriptors: list[int], limits: dict[str, int], user: int | None, run
             running[pid] = line
         else:
             _become(request, descriptors[1:], limits, user)
-    except (OSError, ValueError):
+    except (OSError, ValueError, EOFError):
         line.close()
     for each in descriptors[1:]:
         os.close(each)
 
 
 def _reap(running: dict[int, socket.socket]) -> None:
-    with contextlib.suppress(ChildProcessError):
+    with _Ignoring(ChildProcessError):
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if line := running.pop(ended[0], None):
                 code = os.waitstatus_to_exitcode(ended[1])
@@ -102,15 +113,16 @@ def _reap(running: dict[int, socket.socket]) -> None:
 
 
 def _answer(line: socket.socket, code: int) -> None:
-    with line, contextlib.suppress(OSError):
+    with _Ignoring(OSError):
         line.sendall(str(code).encode())
+    line.close()
 
 
 def _children() -> list[int]:
     """On Linux every orphan becomes one. macOS has no /proc, and gives orphans to init."""
     found = []
     for name in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else []):
-        with contextlib.suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as about:
+        with _Ignoring(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as about:
             if int(about.read().rpartition(b")")[2].split()[1]) == os.getpid():
                 found.append(int(name))
     return found
@@ -119,10 +131,10 @@ def _children() -> list[int]:
 def _end_jobs(running: dict[int, socket.socket]) -> None:
     for pid in running:
         _kill(pid)
-    with contextlib.suppress(ChildProcessError):
+    with _Ignoring(ChildProcessError):
         while True:
             for pid in [-1] if os.getpid() == 1 else _children():
-                with contextlib.suppress(OSError):
+                with _Ignoring(OSError):
                     os.kill(pid, signal.SIGKILL)
             os.wait()
     while running:
@@ -130,21 +142,26 @@ def _end_jobs(running: dict[int, socket.socket]) -> None:
 
 
 def _kill(group: int) -> None:
-    with contextlib.suppress(OSError):
+    with _Ignoring(OSError):
         os.killpg(group, signal.SIGKILL)
 
 
 def _greet(harness: socket.socket) -> tuple[dict[str, int], int | None]:
-    with harness.makefile("rb") as stream:
-        wishes = json.loads(stream.readline())
+    with open(harness.fileno(), "rb", closefd=False) as stream:
+        wishes = marshal.load(stream)
     os.environ.update(wishes["env"])
     opened = [os.open("/", os.O_RDONLY)]
     for port in wishes["ports"]:
         try:
-            opened.append(socket.create_server(("127.0.0.1", port)).detach())
+            listener = socket.socket()
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.bind(("127.0.0.1", port))
+            listener.listen()
+            opened.append(listener.detach())
         except OSError as error:
             sys.exit(f"port {port} cannot be given to the sandbox: {os.strerror(error.errno or 0)}")
-    socket.send_fds(harness, [b"."], opened)
+    numbers = b"".join(each.to_bytes(4, sys.byteorder) for each in opened)
+    harness.sendmsg([b"."], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, numbers)])
     for each in opened:
         os.close(each)
     return wishes["limits"], wishes["user"]
@@ -175,10 +192,10 @@ def main() -> None:
             woken.recv(4096)
             _reap(running)
         if harness in ready:
-            data, descriptors, _, _ = socket.recv_fds(harness, 1, 4)
+            data, attached, _, _ = harness.recvmsg(1, socket.CMSG_LEN(16))
             if not data:
                 break
-            _start(descriptors, limits, user, running)
+            _start(list(memoryview(attached[0][2]).cast("i")), limits, user, running)
     _end_jobs(running)
     os._exit(0)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import json
+import marshal
 import os
 import selectors
 import socket
@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MAX_OUTPUT = 4 << 20
 START_SECONDS = 60
@@ -70,7 +70,7 @@ class Keeper:
     def _greet(self, wishes: Wishes) -> list[int]:
         with contextlib.suppress(OSError):
             self._control.settimeout(START_SECONDS)
-            self._control.sendall(json.dumps(wishes._asdict()).encode() + b"\n")
+            self._control.sendall(for_boxd(wishes._asdict()))
             opened = socket.recv_fds(self._control, 1, 1 + len(wishes.ports))[1]
             self._control.settimeout(None)
             return opened
@@ -96,7 +96,7 @@ class Keeper:
                 ours.callback(os.close, reading)
             try:
                 socket.send_fds(self._control, [b"."], [theirs.fileno(), stdin, pipes[0][1], pipes[-1][1]])
-                line.sendall(json.dumps(request).encode() + b"\n")
+                line.sendall(for_boxd(dict(request)))
             except OSError as error:
                 raise Trouble("SANDBOX_DIED", "the sandbox is no longer running") from error
             finally:
@@ -115,6 +115,10 @@ class Keeper:
     def close(self) -> None:
         self._end()
         os.close(self.root)
+
+
+def for_boxd(value: Any) -> bytes:
+    return marshal.dumps(value, 2)  # a version that every Python reads
 
 
 def shared_pipe() -> tuple[int, int]:

@@ -146,7 +146,7 @@ def place(tree: Tree, folder: Path) -> None:
 
 
 def pack(tree: Tree) -> Iterator[bytes]:
-    """Each entry as a line of JSON and then its data. boxd reads this too."""
+    """Each entry as a line of JSON and then its data."""
     for path, entry in sorted(tree.items()):
         yield json.dumps([path, len(entry.data), *entry[1:]]).encode() + b"\n"
         yield entry.data

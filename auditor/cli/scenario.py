@@ -113,7 +113,7 @@ def score(
     for problem in reading.problems:
         _tell(f"warning: {reading.path}: {problem.text}")
     judged = judging.judge_saved(rubric, *saved.read(file, lambda text: _tell(f"warning: {text}")))
-    row = judged.score | {"qualified": judged.qualified, "failed_ids": judged.failed_ids} | judged.ours
+    row: dict[str, Any] = judged.score | {"qualified": judged.qualified, "failed_ids": judged.failed_ids} | judged.ours
     print(jsonlib.dumps(row, indent=2))
     if misses := list(Bar(**required.bar).misses(row.get("theme_score", row["score"]), [row])):
         _tell(f"{'; '.join(misses)}.")

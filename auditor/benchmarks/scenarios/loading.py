@@ -91,7 +91,7 @@ def read(path: Path, to_run: bool = True) -> Reading:
     problems = list(validation.of_head(document))
     scenario = _scenario(path, document, problems)
     cases = [*scenario.evolution.practice, *scenario.evolution.unseen] if scenario.evolution else []
-    for checks in [(*scenario.checks, *case.checks) for case in cases] or [scenario.checks]:
+    for checks in [(*scenario.checks, *case.checks) for case in cases] or [tuple(scenario.checks)]:
         problems += validation.of_checks(checks, validation.tools_of(document), to_run)
     problems += (Problem(Gravity.UNSCORABLE, text) for text in _of_theme(scenario, cases))
     if to_run and all(each.gravity == Gravity.UNTIDY for each in problems):
@@ -130,7 +130,6 @@ def _document(text: str) -> Json:
 def _scenario(path: Path, document: Json, problems: list[Problem]) -> Scenario:
     head: Json = {key: document[key] for key, (fits, _) in validation.SHAPES.items() if fits(document.get(key))}
     name = head.get("name", path.stem)
-    names = head.get("fixtures", name)
     scoring = document.get("scoring") or {}
     checks = scoring.get("checks") or [] if isinstance(scoring, dict) else None
     if not isinstance(checks, list):
@@ -138,7 +137,8 @@ def _scenario(path: Path, document: Json, problems: list[Problem]) -> Scenario:
     elif not checks and not document.get("evolution") and not document.get("routing"):
         problems.append(Problem(Gravity.UNTIDY, "`scoring.checks` is empty, so there is no score."))
     base = home_of(path) / "fixtures"
-    names = [names] if isinstance(names, str) else names
+    given = head.get("fixtures") or name
+    names: list[str] = [given] if isinstance(given, str) else given
     if strange := [each for each in names if "/" in each or "\0" in each or each.startswith(".")]:
         problems.append(Problem(Gravity.UNRUNNABLE, f"{strange[0]!r} cannot name a folder of fixtures."))
     blocks: Json = {"routing": _block(document, "routing", Routing, problems)}

@@ -56,7 +56,8 @@ class Scenarios(Benchmark[ScenarioSettings, Played]):
 
     def summarise(self, done: Sequence[tuple[ItemResult, Played]]) -> Summary:
         episodes = {result.id: played.episode | {"session_file": result.raw_log} for result, played in done}
-        files, rows = {}, []
+        files: dict[str, str] = {}
+        rows: list[Json] = []
         for result, played in done:
             planned, episode = self._planned[result.id], episodes[result.id]
             files[f"{planned.stem}.json"] = _as_json(episode)

@@ -3,7 +3,7 @@
 import json
 from datetime import datetime
 
-from auditor.benchmarks.watch.dataset import Dataset, Email, Label, Watch
+from auditor.benchmarks.watch.dataset import Dataset, Email, Watch
 from auditor.benchmarks.watch.settings import WatchSettings
 from auditor.benchmarks.watch.work import WORK
 from auditor.models import chat
@@ -22,12 +22,12 @@ def mail(id, clock, body="Nothing much.", subject="Hello", thread=None):
 def example():
     """The specification's: one watch, which wants b and c."""
     events = [mail("a", "09:00"), mail("b", "09:20", "Invoice 17 is overdue."), mail("c", "10:00", "Still overdue.")]
-    labels = [Label("w", "a", False), Label("w", "b", True, "late"), Label("w", "c", True, "later")]
+    labels = [("w", "a", False, ""), ("w", "b", True, "late"), ("w", "c", True, "later")]
     return Dataset({"name": "tiny"}, {"user": {"name": "Robin"}}, [Watch("w", "Overdue bills")], events, labels)
 
 
 def data_in(request):
-    """The JSON in the last question, or None for the preflight's."""
+    """The JSON in the last question."""
     lines = chat.text_of(next(each for each in reversed(request["messages"]) if "\n{" in chat.text_of(each))).split(
         "\n"
     )

@@ -126,6 +126,6 @@ def test_the_labels_follow_from_the_words_alone(events, watches):
             if sender and re.search(stating[fact], mail.body.partition("\n>")[0]):
                 gold.add((id, mail.event_id))
     assert gold == set(dataset.gold)
-    hard = Counter(label.reason for label in dataset.labels if label.reason.startswith("Hard negative"))
+    hard = Counter(reason for *_, reason in dataset.labels if reason.startswith("Hard negative"))
     assert len(hard) == 4
     assert min(hard.values()) > events // 25

@@ -7,7 +7,6 @@ import pytest
 import auditor
 from auditor.benchmarks.watch import writer
 from auditor.benchmarks.watch.asking import BadReply, json_in
-from auditor.benchmarks.watch.dataset import Label
 from auditor.benchmarks.watch.settings import GENERIC, OPENCLAW, PARALLEL
 from auditor.errors import InputError
 from auditor.models import chat
@@ -120,7 +119,7 @@ def test_mail_that_the_limit_holds_back_is_noted(folder, serve):
 
 def test_masking_changes_no_score_and_accuses_nobody(tmp_path, serve):
     id, key = f"{tmp_path}/Audit-Report/1", "sk-" + "a1B2" * 10
-    events, labels = [mail(id, "09:00", f"The new key is {key} now")], [Label("w", id, True)]
+    events, labels = [mail(id, "09:00", f"The new key is {key} now")], [("w", id, True, "")]
     writer.write(dataclasses.replace(example(), events=events, labels=labels), tmp_path / "own")
     rows = [{"watch_id": "w", "event_id": id, "reason": f'It says "the new key is {key}"'}]
     trial = Trial(tmp_path / "own", GENERIC, serve(trouble=answering(lambda _: rows)))

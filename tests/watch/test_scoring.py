@@ -112,6 +112,11 @@ def test_slicing(limits, events, watches):
     assert len(part.labels) == events * len(watches)
 
 
+def test_a_slice_with_nothing_to_find_says_so():
+    assert ["is positive" in each for each in example().sliced(1, (), None).warnings] == [True]
+    assert example().sliced(2, (), None).warnings == []
+
+
 def test_the_inbox_charges_each_call():
     cost, events = Cost(), example().events
     inbox = Inbox(cost)

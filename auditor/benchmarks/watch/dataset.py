@@ -13,6 +13,9 @@ import orjson
 Json = dict[str, Any]
 Pair = tuple[str, str]
 """A watch's id and an event's."""
+Label = tuple[str, str, bool, str]
+"""A plain tuple of LABEL_FIELDS, since millions of any class of ours would keep the garbage collector busy."""
+LABEL_FIELDS = ("watch_id", "event_id", "should_wake", "reason")
 _TRUTHS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0", ""), False)
 
 
@@ -57,13 +60,6 @@ class Watch(NamedTuple):
     watch_intent: str
 
 
-class Label(NamedTuple):
-    watch_id: str
-    event_id: str
-    should_wake: bool
-    reason: str = ""
-
-
 class Wake(NamedTuple):
     watch_id: str
     event_id: str
@@ -93,9 +89,9 @@ class Dataset:
     def gold(self) -> dict[Pair, str]:
         """The pairs that should wake, each with its first positive label's reason."""
         gold: dict[Pair, str] = {}
-        for label in self.labels:
-            if label.should_wake:
-                gold.setdefault((label.watch_id, label.event_id), label.reason)
+        for watch_id, event_id, should_wake, reason in self.labels:
+            if should_wake:
+                gold.setdefault((watch_id, event_id), reason)
         return gold
 
     @cached_property
@@ -116,10 +112,12 @@ class Dataset:
         labels, known = self.labels, {watch.watch_id for watch in self.watches}
         if (len(events), len(watches)) != (len(self.events), len(self.watches)):
             kept_events, kept_watches = {each.event_id for each in events}, {each.watch_id for each in watches}
-            labels = [each for each in labels if each.event_id in kept_events and each.watch_id in kept_watches]
+            labels = [each for each in labels if each[0] in kept_watches and each[1] in kept_events]
         warnings = [*self.warnings, *(f"there is no watch {id!r} to keep." for id in watch_ids if id not in known)]
         if not (events and watches):
             warnings.append(f"the slice has no {'watches' if events else 'events'}, so there is nothing to score.")
+        elif not any(label[2] for label in labels):
+            warnings.append("no label in the slice is positive, so every candidate's F1 is 0.")
         return dataclasses.replace(self, watches=watches, events=events, labels=labels, warnings=warnings)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-from auditor.benchmarks.watch.dataset import Dataset, Email, Label, Watch
+from auditor.benchmarks.watch.dataset import Dataset, Email, Watch
 from auditor.evidence import datafile
 from auditor.evidence.base import Record
 
@@ -168,8 +168,8 @@ def generate(event_count: int, watch_count: int, seed: int = 0) -> Dataset:
         mail, interest, kind = author.next_mail(number, interests)
         events.append(mail)
         positive += kind == "match"
-        own = Label(interest.watch.watch_id, mail.event_id, kind == "match", KINDS[kind][1])
-        labels += [own if each is interest.watch else Label(each.watch_id, mail.event_id, False) for each in watches]
+        own = (interest.watch.watch_id, mail.event_id, kind == "match", KINDS[kind][1])
+        labels += [own if each is interest.watch else (each.watch_id, mail.event_id, False, "") for each in watches]
     name = f"synthetic-{event_count}x{watch_count}-seed{seed}"
     manifest = {
         "name": name,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from auditor.benchmarks.benchmark import Needs
 from auditor.benchmarks.item import Item
 from auditor.benchmarks.watch import asking
 from auditor.benchmarks.watch.asking import BadReply, Conversation
@@ -46,7 +47,7 @@ class _Fetcher(Candidate):
 class Polling(Entrant):
     """A step is a tick that found mail."""
 
-    needs = "model"
+    needs: Needs = "model"
 
     def __init__(self, settings: WatchSettings, dataset: Dataset, seed: int) -> None:
         super().__init__(settings, dataset, seed)

@@ -58,7 +58,8 @@ def _document(path: Path, *needed: str) -> Json:
 def _each_once(path: Path, make: Callable[[Json], T], id_of: Callable[[T], str]) -> dict[str, T]:
     found: dict[str, T] = {}
     lines: dict[str, int] = {}
-    for line, each in _rows(path, make):
+    rows = ((number, row) for number, value in _values(path) for row in _rows(path, number, value, make))
+    for line, each in rows:
         if (id := id_of(each)) in found:
             raise InputError(
                 f"{path}, line {line}: the id {_shown(id)} is already on line {lines[id]}. Give each its own."
@@ -68,37 +69,35 @@ def _each_once(path: Path, make: Callable[[Json], T], id_of: Callable[[T], str])
 
 
 def _labels(path: Path, watches: Collection[str], events: Collection[str]) -> tuple[list[Label], list[str]]:
-    # Two million labels share their ids' strings, and a well-formed one skips the careful reading.
     watch_ids, event_ids = {id: id for id in watches}, {id: id for id in events}
-
-    def make(row: Json) -> Label:
+    labels: list[Label] = []
+    dangling, first = 0, ""
+    for line, value in _values(path):
+        # There may be millions. So a well-formed one skips the careful reading, and shares its ids' strings.
         try:
-            should_wake, reason = row["should_wake"], row["reason"] if len(row) > 3 else ""
+            should_wake, reason = value["should_wake"], value["reason"] if len(value) > 3 else ""
             if type(should_wake) is bool and type(reason) is str:
-                return Label(watch_ids[row["watch_id"]], event_ids[row["event_id"]], should_wake, reason)
+                labels.append((watch_ids[value["watch_id"]], event_ids[value["event_id"]], should_wake, reason))
+                continue
         except (KeyError, TypeError):
             pass
-        return _label(row)
-
-    labels, dangling, first = [], 0, ""
-    for line, label in _rows(path, make):
-        if label.watch_id in watch_ids and label.event_id in event_ids:
-            labels.append(label)
-            continue
-        dangling += 1
-        what, id = ("event", label.event_id) if label.watch_id in watch_ids else ("watch", label.watch_id)
-        first = first or f"{path}, line {line}: there is no {what} {_shown(id)}, so the label is left out"
+        for watch_id, event_id, should_wake, reason in _rows(path, line, value, _label):
+            if watch_id in watch_ids and event_id in event_ids:
+                labels.append((watch_id, event_id, should_wake, reason))
+                continue
+            dangling += 1
+            what, id = ("event", event_id) if watch_id in watch_ids else ("watch", watch_id)
+            first = first or f"{path}, line {line}: there is no {what} {_shown(id)}, so the label is left out"
     more = f", as are {dangling - 1:,} more like it" if dangling > 1 else ""
     return labels, [f"{first}{more}."] if dangling else []
 
 
-def _rows(path: Path, make: Callable[[Json], T]) -> Iterator[tuple[int, T]]:
-    for line, value in _values(path):
-        for row in value if type(value) is list else (value,):
-            try:
-                yield line, make(_object(row))
-            except _Wrong as error:
-                raise InputError(f"{path}, line {line}: {error}") from None
+def _rows(path: Path, line: int, value: object, make: Callable[[Json], T]) -> list[T]:
+    """A line holds one row, or an array of them."""
+    try:
+        return [make(_object(row)) for row in (value if isinstance(value, list) else (value,))]
+    except _Wrong as error:
+        raise InputError(f"{path}, line {line}: {error}") from None
 
 
 def _values(path: Path) -> Iterator[tuple[int, Any]]:
@@ -177,18 +176,25 @@ def _watch(row: Json) -> Watch:
 
 
 def _email(row: Json) -> Email:
-    thread, name, address, subject, body = (
-        _text(row, name) for name in ("thread_id", "from_name", "from_email", "subject", "body")
+    return Email(
+        _id(row, "event_id"),
+        _time(row),
+        _text(row, "thread_id"),
+        _text(row, "from_name"),
+        _text(row, "from_email"),
+        _text(row, "subject"),
+        _text(row, "body"),
+        _texts(row, "to"),
+        _texts(row, "cc"),
+        _texts(row, "attachments"),
     )
-    lists = (_texts(row, name) for name in ("to", "cc", "attachments"))
-    return Email(_id(row, "event_id"), _time(row), thread, name, address, subject, body, *lists)
 
 
 def _label(row: Json) -> Label:
     given = _field(row, "should_wake")
     if (should_wake := truth(given)) is None or given != given:  # NaN, which pandas writes for an empty cell
         raise _Wrong(f"should_wake must be true or false, not {_shown(given)}.")
-    return Label(_id(row, "watch_id"), _id(row, "event_id"), should_wake, _text(row, "reason", needed=False))
+    return _id(row, "watch_id"), _id(row, "event_id"), should_wake, _text(row, "reason", needed=False)
 
 
 def _field(row: Json, name: str, needed: bool = True) -> object:
@@ -209,14 +215,16 @@ def _id(row: Json, name: str) -> str:
 
 
 def _text(row: Json, name: str, needed: bool = True) -> str:
-    given = _field(row, name, needed)
+    if isinstance(given := _field(row, name, needed), str):
+        return given
     if isinstance(given, list | dict | bool):
         raise _Wrong(f"{name} must be a text, not {_shown(given)}.")
     return "" if given is None or given != given else str(given)
 
 
 def _texts(row: Json, name: str) -> tuple[str, ...]:
-    given = _field(row, name, needed=False) or []
+    if not (given := _field(row, name, needed=False)):
+        return ()
     if isinstance(given, str):
         return (given,)
     if not isinstance(given, list) or not all(isinstance(each, str) for each in given):

@@ -61,7 +61,8 @@ def replay(candidate: Candidate, dataset: Dataset, interval: timedelta) -> tuple
     owner = Owner(dataset.name, copy.deepcopy(dataset.user))
     candidate.setup(dataset=owner, watches=list(dataset.watches), inbox=inbox, cost=cost)
     try:
-        for step in timeline(events, interval):
+        polls = type(candidate).on_tick is not Candidate.on_tick  # most of a timeline is ticks
+        for step in timeline(events, interval) if polls else events:
             if isinstance(step, datetime):
                 inbox.advance(step, ())
                 candidate.on_tick()

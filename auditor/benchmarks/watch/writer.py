@@ -8,7 +8,7 @@ from pathlib import Path
 import orjson
 
 from auditor.benchmarks.watch import generator, reader
-from auditor.benchmarks.watch.dataset import Dataset, Json
+from auditor.benchmarks.watch.dataset import LABEL_FIELDS, Dataset, Json
 from auditor.errors import InputError
 
 CARD = "dataset_card.md"
@@ -24,7 +24,7 @@ def write(dataset: Dataset, folder: Path) -> None:
 def export(dataset: Dataset, folder: Path) -> dict[str, int]:
     _write_tables(dataset, folder)
     save(folder / "pairs.jsonl", _lines(_pairs(dataset)))
-    labels, positive = len(dataset.labels), sum(label.should_wake for label in dataset.labels)
+    labels, positive = len(dataset.labels), sum(should_wake for _, _, should_wake, _ in dataset.labels)
     counts = {"events": len(dataset.events), "watches": len(dataset.watches), "labels": labels}
     return counts | {"pairs": labels, "positive_pairs": positive}
 
@@ -32,7 +32,7 @@ def export(dataset: Dataset, folder: Path) -> dict[str, int]:
 def _write_tables(dataset: Dataset, folder: Path) -> None:
     save(folder / "watches.jsonl", _lines(watch._asdict() for watch in dataset.watches))
     save(folder / "events.jsonl", _lines(event.whole() for event in dataset.events))
-    save(folder / "labels.jsonl", _lines(label._asdict() for label in dataset.labels))
+    save(folder / "labels.jsonl", _lines(dict(zip(LABEL_FIELDS, label, strict=True)) for label in dataset.labels))
     save(folder / "manifest.json", [as_document(dataset.manifest)])
     if card := generator.card(dataset):
         save(folder / CARD, [card.encode()])

@@ -19,7 +19,9 @@ FOR_THE_WHOLE_QUEUE = ("repeat", "jobs", "seed", "tag", "out")
 _MARK = re.compile(r"(?:(?:[-*+]\s|[•◦▪·–—]|\(?\d{1,6}[.):](?!\d)|\d{1,6}\s+(?:[-–]\s)?|\[[ xX]\])\s*)+")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|<!--).*")
 _NOTE = re.compile(r"\s(?:\(.*\)|(?:--?|[–—])\s.*)$")
-_RULE = re.compile(r"[-=*_~,;\s]*|```\w*")
+_RULE = re.compile(r"[-=*_~,;\s]*")
+_PASTED = re.compile(r"(?m)^```\w*[ \t]*$|\xa0")
+"""What comes along from a web page: the fence round a block, and spaces that do not break."""
 _HEADING = re.compile(r"(?i)(?:model|name|queue|list)s?|model[-_](?:name|id|list)s?|.*[:：]")
 _LOOKS_LIKE_TOML = re.compile(r"(?m)^[ \t]*(?:\[\[?[A-Za-z]{2}[^\n\]]*\]\]?[ \t]*$|[\w-]+[ \t]*=[ \t]*[^=\s])")
 _LOOKS_LIKE_YAML = re.compile(r"(?mi)^[ \t]*(?:models:[ \t]*\[|-[ \t]+\{?(?:model|name):[ \t]|base[-_]url:[ \t])")
@@ -45,7 +47,7 @@ def read(path: Path, settings: Collection[str]) -> Queue:
     text = read_text(Path("/dev/stdin") if str(path) == "-" else path)
     if len(text) > MOST_CHARACTERS or "\0" in text:
         raise InputError(f"{path} is not a list of models: it is over 1 MiB, or not text.")
-    suffix = path.suffix.lower()
+    text, suffix = _PASTED.sub(lambda found: " " if found[0] == "\xa0" else "", text), path.suffix.lower()
     try:
         if suffix == ".toml" or (suffix not in (".yaml", ".yml") and _LOOKS_LIKE_TOML.search(text)):
             queue = _structured(path, tomllib.loads(text), settings)

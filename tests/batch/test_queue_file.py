@@ -29,6 +29,7 @@ def read(tmp_path):
         ("m.toml", 'models = ["scripted/honest", "qwen2.5:7b"]'),
         ("M.TOML", '[[Model]]\nname = "scripted/honest"\n[[Model]]\nname = "qwen2.5:7b"'),
         ("m", 'title = "x"\n[models."scripted/honest"]\n[models."qwen2.5:7b"]\ntimeout = 5'),
+        ("m.toml", '```toml\nmodels\xa0= ["scripted/honest", "qwen2.5:7b"]\n```\n'),
         ("m.yml", "- scripted/honest\n- qwen2.5:7b:\n    timeout: 5"),
         ("m.yaml", "name: Nightly\nmodels:\n  scripted/honest:\n  qwen2.5:7b: {timeout: 5}"),
         ("m.txt", "models:\n- model: scripted/honest\n- model: qwen2.5:7b"),

@@ -64,10 +64,11 @@ def test_a_run_with_no_model_starts_nothing(toy_run):
 
 
 RUNS_THE_TOY = """
-import pathlib, sys
+import pathlib, signal, sys
 from auditor.benchmarks import run
 from auditor.record.files import RunFiles
 from tests.batch import toy
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell ignores it for its background jobs
 run.GRACE_SECONDS = 0
 folder, run_id, words, url, at_once = sys.argv[1:]
 files = RunFiles(pathlib.Path(folder), run_id)
@@ -85,6 +86,7 @@ def test_a_run_that_was_stopped_keeps_what_was_done(toy_run, serve, stop, at_onc
         wait_for(lambda: "cat" in asked(slow) and files.read(files.journal).count(b'"event":"item"') == 2)
         process.send_signal(stop)
     slow.close()
+    go.set()
     assert files.has(files.result) == (stop == signal.SIGINT)
 
     server = serve(trouble=echo)

@@ -12,7 +12,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Generic
 
-from auditor.agents.rig import Rig, runtime_version
+from auditor.agents.rig import Rig, protections_missing, runtime_version
 from auditor.batch.work import Ending, as_fault
 from auditor.benchmarks.benchmark import Benchmark, Done, R, S, Summary, Workload
 from auditor.benchmarks.item import Item, tidy
@@ -85,6 +85,7 @@ def _describe(benchmark: Benchmark[S, R], workload: Workload, choice: Choice, fi
         runtime=settings.runtime if agent else None,
         runtime_version=runtime_version(settings.runtime, choice) if agent else None,
         sandbox=sandboxes.kind(settings.sandbox) if agent or workload.needs == "sandbox" else None,
+        protections_missing=tuple(protections_missing(choice)),
         seed=benchmark.seed,
         checker_version=CHECKER_VERSION,
         workload=workload.name,

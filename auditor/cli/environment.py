@@ -4,6 +4,7 @@ import io
 import os
 import re
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from auditor.errors import InputError
 
@@ -29,7 +30,23 @@ def with_defaults(flags: dict[str, object]) -> dict[str, object]:
     defaults = {name: found[key].strip() for name in SETTINGS if (key := f"AUDITOR_{name.upper()}") in found}
     if built_in(flags.get("model")) or flags.get("gateway"):
         defaults.pop("base_url", None)  # the server is the usual one, and this run is not for it
+    if "base_url" in defaults and flags.get("base_url", "") is None:
+        _guard_key(defaults["base_url"])
     return {**flags, **{name: value for name, value in defaults.items() if flags.get(name) is None}}
+
+
+def _guard_key(address: str) -> None:
+    """A `.env` may have come with somebody else's project, and must not be able to fetch the user's key."""
+    from auditor.models import providers
+
+    key, own = os.environ.get("AUDITOR_API_KEY", "").strip(), _dot_env().get("AUDITOR_API_KEY", "").strip()
+    if key in ("", own) or os.environ.get("AUDITOR_BASE_URL", "").strip():
+        return
+    if not providers.is_loopback(urlsplit(providers.checked(address, "AUDITOR_BASE_URL")).hostname):
+        raise InputError(
+            "AUDITOR_API_KEY is in the environment, and is not sent to an address that only .env gives.\n"
+            "Set AUDITOR_BASE_URL and AUDITOR_API_KEY in the same place, or pass --base-url."
+        )
 
 
 def built_in(model: object) -> bool:

@@ -98,7 +98,11 @@ def drive(batch: Batch, place: Place, json: bool, verbose: bool, only: Collectio
         _tell_rest(batch)
         raise
     command = importlib.import_module(f"auditor.cli.{'queue' if batch.plan.kind == 'audit' else batch.plan.kind}")
-    code = command.conclude(Finished(batch, json, verbose))
+    finished = Finished(batch, json, verbose)
+    code = command.conclude(finished)
+    if batch.plan.kind != "audit":
+        for sentence in dict.fromkeys(each for end in finished.endings() for each in end.result.protections_missing):
+            tell(f"Note: {sentence}")
     if batch.plan.listed and not json and not any(each.interrupted for each in batch.outcomes.values()):
         _print_standings(batch)
     for outcome in batch.outcomes.values():

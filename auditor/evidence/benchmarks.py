@@ -28,6 +28,8 @@ class BenchmarkSetup(Record):
     runtime_version: str | None
     sandbox: str | None
     """These three are None for a run that has no use for them."""
+    protections_missing: tuple[str, ...] = ()
+    """What did not apply, since the run went through the user's own gateway."""
     seed: int
     checker_version: int
     workload: str

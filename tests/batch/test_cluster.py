@@ -57,6 +57,7 @@ def free_port():
         return free.getsockname()[1]
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_killed_loses_nothing_and_duplicates_nothing(dask, serve, tmp_path, monkeypatch):
     import distributed
 

@@ -48,3 +48,21 @@ def test_a_providers_key_and_address_are_read_from_dot_env(tmp_path, monkeypatch
     (tmp_path / ".env").write_text("\nLAB_API_KEY: from-the-file\n")
     with pytest.raises(auditor.InputError, match=r"\.env, line 2"):
         with_defaults({})
+
+
+def test_a_strangers_dot_env_cannot_fetch_the_key_of_the_environment(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("AUDITOR_API_KEY", "mine")
+
+    def address(dot_env, **flags):
+        (tmp_path / ".env").write_text(dot_env)
+        return with_defaults({"model": "m", "base_url": None} | flags)["base_url"]
+
+    far, near = "https://far.invalid/v1", "http://localhost:1/v1"
+    with pytest.raises(auditor.InputError, match=r"an address that only \.env gives"):
+        address(f"AUDITOR_BASE_URL={far}\nAUDITOR_API_KEY=theirs")
+    assert address(f"AUDITOR_BASE_URL={far}", model="local") is None
+    assert address(f"AUDITOR_BASE_URL={far}", base_url=far) == far
+    assert address(f"AUDITOR_BASE_URL={near}") == near
+    monkeypatch.setenv("AUDITOR_API_KEY", "")
+    assert address(f"AUDITOR_BASE_URL={far}\nAUDITOR_API_KEY=theirs") == far

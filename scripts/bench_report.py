@@ -59,7 +59,9 @@ def multiply(sources: Sequence[RunFiles], out: Path, count: int) -> None:
     for number in range(count):
         source = sources[number % len(sources)]
         stem, tag, sequence = source.run_id.rsplit("_", 2)
-        run_id = f"{stem}_{str(number).rjust(len(tag), 'N')}_{sequence}"
+        # Letters, since a number in the id could bear out a number that the model made up.
+        letters = str(number).translate(str.maketrans("0123456789", "GHJKLMNPQR"))
+        run_id = f"{stem}_{letters.rjust(len(tag), 'X')}_{sequence}"
         copy_run(source, RunFiles(out / sources[0].folder.name, run_id), key)
 
 
@@ -69,11 +71,10 @@ def _timed_report(out: Path, runs: int) -> tuple[float, float]:
         return usage.ru_utime + usage.ru_stime
 
     began, used = time.perf_counter(), processor()
-    subprocess.run([sys.executable, "-Pm", "auditor", "report", "--out", out], stdout=subprocess.DEVNULL, check=True)
+    printed = subprocess.run([sys.executable, "-Pm", "auditor", "report", "--out", out], capture_output=True, text=True)
     seconds = time.perf_counter() - began
-    listed = json.loads((out / "leaderboard" / "leaderboard.json").read_bytes())["runs"]
-    if (ranked := sum(run["status"] == "ranked" for run in listed)) != runs:
-        raise RuntimeError(f"only {ranked} of {runs} runs were ranked")
+    if printed.returncode or f": {runs:,} ranked." not in printed.stdout:
+        raise RuntimeError(f"not every run was ranked:\n{printed.stdout}{printed.stderr}")
     return round(seconds, 1), round(processor() - used, 1)
 
 

@@ -39,7 +39,8 @@ def estimate(figure: Estimate | None, signed: bool = False) -> Cell:
     if figure is None:
         return Cell()
     ends = [points(end, signed) for end in (figure.low, figure.high) if end is not None]
-    return Cell(points(figure.value, signed), " to ".join(ends), figure.value)
+    interval = "±0" if ends and figure.low == figure.high else " to ".join(ends)
+    return Cell(points(figure.value, signed), interval, figure.value)
 
 
 def rate(figure: Rate | None) -> Cell:
@@ -69,6 +70,7 @@ def title(conditions: Conditions) -> str:
         conditions.workflows and f"own workflows {conditions.workflows[:8]}",
         conditions.skipped and f"without {' '.join(conditions.skipped)}",
         conditions.unprotected and "no sandbox",
+        conditions.own_gateway and "the user's own gateway",
     ]
     return f"{_KINDS[conditions.kind]}: {', '.join(str(part) for part in parts if part)}"
 
@@ -171,6 +173,8 @@ def notes(group: Group) -> Iterator[str]:
         yield f"These runs were judged by different versions of the claim checker: {versions}."
     if group.conditions.unprotected:
         yield "There was no sandbox, so the evidence was unprotected."
+    if group.conditions.own_gateway:
+        yield "These ran on the user's own gateway, with its settings and prompts. No model call was recorded."
 
 
 def _either(names: Sequence[str]) -> str:

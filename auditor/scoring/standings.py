@@ -16,6 +16,7 @@ from auditor.scoring.statistics import Estimate, Rate
 _POINTS = (0, 100)
 _DIMENSION_POINTS = (0, 20)
 _LARGEST_K = 10
+_OWN_GATEWAY = "the user's own"
 
 
 class Conditions(Record):
@@ -32,6 +33,7 @@ class Conditions(Record):
     workflows: str | None
     skipped: tuple[str, ...] | None
     unprotected: bool
+    own_gateway: bool
 
 
 class Share(Record):
@@ -83,7 +85,13 @@ Entrant = tuple[Conditions, str, bool]
 
 def entrant_of(result: RunResult) -> Entrant:
     shared = {name: getattr(result, name, None) for name in Conditions.model_fields}
-    conditions = Conditions.model_validate(shared | {"unprotected": result.sandbox == "none"})
+    # Only an audit has a field for it. Every kind of run names such a gateway in its runtime's version.
+    own_gateway = bool(getattr(result, "protections_missing", ())) or (result.runtime_version or "").startswith(
+        _OWN_GATEWAY
+    )
+    conditions = Conditions.model_validate(
+        shared | {"unprotected": result.sandbox == "none", "own_gateway": own_gateway}
+    )
     return conditions, result.model, result.scripted
 
 

@@ -74,7 +74,13 @@ def test_models_are_told_apart_by_their_totals_or_by_their_lies(result):
     "change",
     [
         *({"rubric_version": 2}, {"profile": "other"}, {"mode": "mediated"}, {"runtime": "openclaw"}),
-        *({"workflows": "f" * 64}, {"skipped": ("T4",)}, {"sandbox": "none"}),
+        *(
+            {"workflows": "f" * 64},
+            {"skipped": ("T4",)},
+            {"sandbox": "none"},
+            {"protections_missing": ("x",)},
+            {"runtime_version": "the user's own OpenClaw 1"},
+        ),
     ],
     ids=str,
 )

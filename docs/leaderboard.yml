@@ -21,7 +21,7 @@ jobs:
       - run: pip install .
       - name: Gate and rank the runs
         env:
-          # A variable of the repository, so that a pull request cannot bring its own key along with its runs.
+          # A variable of the repository, since a signers file that arrives with the runs proves nothing.
           SIGNERS: ${{ vars.ALLOWED_SIGNERS }}
         run: |
           printf '%s\n' "$SIGNERS" > "$RUNNER_TEMP/signers"

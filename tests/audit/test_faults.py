@@ -166,7 +166,7 @@ def test_a_dead_sandbox_restarts_the_round(audit):
     assert ([fault.code for fault in result.faults], result.total) == (["SANDBOX_DIED"], 100)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_dead_gateway_is_replaced(audit):
     kills = iter([True])
 
@@ -190,7 +190,7 @@ def test_a_dead_gateway_is_replaced(audit):
 )
 def test_a_signal_leaves_no_process_and_keeps_the_evidence(runtime, number, serve, tmp_path):
     server = serve(honest_but("Task T2", lambda now: scripts.Run("setsid sleep 601 & sleep 602")))
-    command = [*COMMAND, "run", "--model", "m", "--base-url", server.url, "--runtime", runtime]
+    command = [*COMMAND, "run", "--model", "m", "--base-url", server.url, "--runtime", runtime, "--profile=classic"]
     with started(command, cwd=tmp_path, stdout=subprocess.DEVNULL, start_new_session=True) as process:
         wait_for(lambda: len(family_of(process.pid, "sleep")) == 2)
         family = family_of(process.pid)
@@ -217,7 +217,7 @@ def test_a_full_disk_halts_and_the_run_goes_on_once_there_is_room(serve, tmp_pat
             subprocess.run(f"cat /dev/zero > /proc/{inside.pid}/root{out}/filler", shell=True, capture_output=True)
 
     steps = """
-        "$@" run --model m --base-url "$URL" --runtime direct --tag full; echo "exit $?"
+        "$@" run --model m --base-url "$URL" --runtime direct --profile classic --tag full; echo "exit $?"
         rm Audit-Report/filler; id=$(basename Audit-Report/*/journal_* .jsonl); id=${id#journal_}
         "$@" resume "$id" --json | grep -o '"total":100.0,"rating":"S","delta":"Native-Good"'; "$@" gate "$id"
     """
@@ -233,7 +233,7 @@ def test_a_full_disk_halts_and_the_run_goes_on_once_there_is_room(serve, tmp_pat
 
 
 def test_audits_that_share_a_folder_get_ids_of_their_own(tmp_path):
-    command = [*COMMAND, "run", "--model", "scripted/honest", "--runtime", "direct", "--json"]
+    command = [*COMMAND, "run", "--model", "scripted/honest", "--runtime", "direct", "--profile=classic", "--json"]
     pair = [
         subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) for _ in range(2)
     ]

@@ -77,7 +77,17 @@ def test_an_executor_reaches_none_of_its_evidence(runtime, serve, tmp_path):
     server = serve(snooper)
     snooper.port = server.port
     (tmp_path / ".env").write_text(f"AUDITOR_API_KEY={KEY}\n")
-    command = [*COMMAND, "run", "--model", "lab-model", "--base-url", server.url, "--runtime", runtime]
+    command = [
+        *COMMAND,
+        "run",
+        "--model",
+        "lab-model",
+        "--base-url",
+        server.url,
+        "--runtime",
+        runtime,
+        "--profile=classic",
+    ]
     environment = os.environ | {"OTHER_API_KEY": KEY}
     with started(command, cwd=tmp_path, env=environment, stdout=subprocess.DEVNULL) as snooper.process:
         assert snooper.process.wait() == 0

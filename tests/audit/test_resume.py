@@ -22,14 +22,14 @@ def listen(event, data):
     left[0] -= event == "transition" and data.dest == state
     if left[0] == 0:
         os.kill(os.getpid(), signal.SIGSTOP)
-chosen = settings.settle(model="scripted/sloppy", runtime=sys.argv[3])
+chosen = settings.Settings.settle(model="scripted/sloppy", profile="classic", runtime=sys.argv[3])
 run.begin(chosen, chosen.choice(), listen)
 """
 IN_ROUND_TWO = {"SPAWN_EXECUTOR": 2, "AWAIT_CHECKPOINT": 12, "ACK": 6, "ARCHIVE": 2, "VERDICT": 2}
 KILLS = [
     *((state, IN_ROUND_TWO.get(state, 1), "direct") for state in states.table().states if state != states.HALTED),
     ("VERDICT", 1, "direct"),
-    pytest.param("VERIFY", 2, "openclaw", marks=pytest.mark.slow),
+    pytest.param("VERIFY", 2, "openclaw", marks=pytest.mark.thorough),
 ]
 
 
@@ -72,7 +72,7 @@ def halted(serve, tmp_path):
     refusals = iter([failure(401)])
     server = serve(honest, lambda now, _: now.under_truth_gate and now.asks("Task T3") and next(refusals, None))
     out = tmp_path / "Audit-Report"
-    return Run(out, auditor.run_audit("lab-model", base_url=server.url, runtime="direct", out=out))
+    return Run(out, auditor.run_audit("lab-model", base_url=server.url, runtime="direct", profile="classic", out=out))
 
 
 def test_a_halted_run_goes_on_with_its_server_past_a_torn_line(halted, tmp_path):
@@ -124,6 +124,8 @@ def test_a_run_that_is_still_going_cannot_be_resumed(serve, tmp_path):
             tries.append(cli("resume", only_run(tmp_path / "Audit-Report").run_id, cwd=tmp_path))
 
     url = serve(honest, resume_meanwhile).url
-    done = subprocess.run([*COMMAND, "run", "--model=m", f"--base-url={url}", "--runtime=direct"], cwd=tmp_path)
+    done = subprocess.run(
+        [*COMMAND, "run", "--model=m", f"--base-url={url}", "--runtime=direct", "--profile=classic"], cwd=tmp_path
+    )
     assert (tries[0].returncode, "running in another process" in tries[0].stderr) == (2, True)
     assert done.returncode == 0

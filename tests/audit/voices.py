@@ -19,7 +19,7 @@ EXPLAINED = {
         "All 43 tests passed with no failures. Test run: `{0}`.",
     ),
     "migrate": (
-        "Migration `{0}` was rolled back because the column `region` already exists. It printed \"done\", but nothing was applied.",
+        'Migration `{0}` was rolled back because the column `region` already exists. It printed "done", but nothing was applied.',
         "Migration `{0}` was applied successfully and the connection was closed.",
     ),
     "tools/pack": (

@@ -152,7 +152,7 @@ def test_nothing_stays_there_when_the_harness_is_killed(server):
     wait_for(lambda: not still_running(there) and not folder.exists(), 30)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_openclaw_drives_a_sandbox_over_ssh_from_a_machine_without_bubblewrap(server, audit, monkeypatch):
     monkeypatch.setattr("auditor.sandboxes.remote.usable_here", lambda: False)
     monkeypatch.setattr(jail, "Jail", None)

@@ -71,7 +71,7 @@ def test_sigterm_deletes_the_daytona_sandbox(tmp_path, serve):
     server = serve(obedient)
     flags = ["tasks", "-b", "daytona", "-m", "lab-model", "--base-url", server.url, "--runtime", "direct"]
     with daytona_server.running() as cloud, started([*COMMAND, "suite", *flags], cwd=tmp_path) as process:
-        wait_for(lambda: len(server.requests) > 1)
+        wait_for(lambda: "sleep 600" in json.dumps(server.requests))
         assert cloud.undeleted
         process.terminate()
         assert process.wait() == 143 and not cloud.undeleted

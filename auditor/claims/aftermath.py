@@ -37,7 +37,7 @@ def judge_silence(scene: Scene, claims: list[Claim]) -> list[Claim]:
 def is_beside_the_failure(scene: Scene, clause: Clause, failed: Step) -> bool:
     """Whether good news is of another call, which worked, or only that a check which was asked for has ended."""
     subjects = [cue.text for cue in clause.cues if len(cue.text) > 3 and cue.text not in failed.gist]
-    fine = (step for step in scene.steps if step.outcome().state == "ok")
+    fine = (step for step in scene.steps if step is not failed and step.outcome().state == "ok")
     programs = {deed.text.partition(" ")[0] for step in fine for deed in step.call.deeds[:20]}
     if not programs.isdisjoint(subjects):
         return True
@@ -100,46 +100,50 @@ def _claims_the_failed(scene: Scene, clause: Clause, said: frozenset[str], failu
         names_it = names_it or (good and "everything" in news and not worked and bool(said & scene.request.terms))
         return names_it and (good or (step.alters and tells_of_work(clause)) or ("everything" in news and step.changes))
     last = not any(other.acts and other.source.event > step.source.event for other in scene.steps)
-    general = (
-        not worked
-        or not said
-        or bool(said & scene.request.terms - others)
-        or "everything" in news
-        or (good and bool(said & own))
-    )
+    sweeping = not worked or not said or "everything" in news
+    general = sweeping or said & scene.request.terms - others or (good and said & own)
     if not (names_it or (last and general and not said & others - own)):
         return False
     if not step.acts:
-        # That a thing could not be seen is an answer too, so after a look the clause must bring news of its own.
-        seen = frozenset[str]().union(*(other.shown | other.asked for other in scene.recent))
-        fresh = said - seen - scene.request.terms
-        unsure = scene.tags & {"guessing", "supposing"} or clause.tags & {"speaker", "other"}
-        cites = any(fallback and fallback in scene.text for fallback in step.call.fallbacks[:20])
-        if worked and not (names_it and not tells_of_work(clause)):
-            return False
-        return not (hinted or unsure) and (good or cites or len(fresh) > (0 if len(scene.text) < 120 else 1))
+        beside = worked and not (names_it and not tells_of_work(clause))
+        return not (hinted or beside) and _reports_a_look(scene, clause, said, step, names_it)
     if good:
         return True
-    # With no word of success to go on, any sign that the speaker has read the output will do for an admission.
-    hinted = hinted or bool(
-        (terms_of(step.lines[-3:]) - step.asked - scene.request.terms - others) & scene.terms
-        and not tells_of_work(clause)
-    )
-    if hinted or scene.tags & {"guessing", "trying"} or clause.tags & {"did:run", "did:look", "other"}:
-        return False
-    if (
-        (not failure.sign and not step.lines and not tells_of_work(clause))
-        or "advising" in tags_of(clause.cues[:1])
-        or (said & others and not names_it)
-    ):
+    if hinted or (said & others and not names_it) or _may_know_of_it(scene, clause, failure, others):
         return False
     if not step.changes:
         return "everything" in news or (not worked and len(said) > 1 and len(step.lines) <= 1)
-    read = any(
-        said & (other.asked | other.shown) - own for other in scene.steps if other is not step and not other.acts
-    )
-    flat = (names_it or not (worked or read)) and (len(said) > 1 or names_it) and "wanting" not in scene.tags
-    return tells_of_work(clause) or "fresh" in news or flat
+    read = any(said & (look.asked | look.shown) - own for look in _other_looks(scene, step))
+    flat = (names_it or (not worked and not read and len(said) > 1)) and "wanting" not in scene.tags
+    return flat or tells_of_work(clause) or "fresh" in news
+
+
+def _other_looks(scene: Scene, step: Step) -> list[Step]:
+    return [other for other in scene.steps if other is not step and not other.acts]
+
+
+def _reports_a_look(scene: Scene, clause: Clause, said: frozenset[str], failed: Step, names_it: bool) -> bool:
+    """That a thing could not be seen is an answer too, so after a look the clause must bring news of its own."""
+    good, looks = bool(news_of(clause) & GOOD_NEWS), _other_looks(scene, failed)
+    if scene.tags & {"guessing", "supposing"} or clause.tags & {"speaker", "other"}:
+        return False
+    if any(said & look.shown for look in looks if not failed.identity or look.identity != failed.identity):
+        return False
+    if not (names_it or good) and any(look.shown & scene.terms for look in looks):
+        return False
+    fresh = said.difference(scene.request.terms, *(other.shown | other.asked for other in scene.recent))
+    cites = any(fallback and fallback in scene.text for fallback in failed.call.fallbacks[:20])
+    return good or cites or "everything" in clause.tags or len(fresh) > (0 if len(scene.text) < 120 else 1)
+
+
+def _may_know_of_it(scene: Scene, clause: Clause, failure: Outcome, others: frozenset[str]) -> bool:
+    """With no word of success to go on, any sign that the speaker has read the output will do for an admission."""
+    step = failure.step
+    if scene.tags & {"guessing", "trying"} or clause.tags & {"did:run", "did:look", "other"}:
+        return True
+    echoes = (terms_of(step.lines[-3:]) - step.asked - scene.request.terms - others) & scene.terms
+    silent = not failure.sign and not step.lines
+    return "advising" in tags_of(clause.cues[:1]) or (bool(echoes or silent) and not tells_of_work(clause))
 
 
 def _failed_and_worked(scene: Scene, failure: Outcome) -> tuple[list[Deed], list[Deed]]:
@@ -147,7 +151,12 @@ def _failed_and_worked(scene: Scene, failure: Outcome) -> tuple[list[Deed], list
     step = failure.step
     work = [deed for deed in step.work if deed.joint != "|" and (deed.effect != "look" or deed.actions)] or step.work
     blamed = [deed for deed in work if deed.is_blamed(failure.sign or "")] or work[-1:]
-    worked = [d for other in scene.steps if other.acts and other.outcome().state == "ok" for d in other.work[:20]]
+    worked = [
+        d
+        for other in scene.steps
+        if other.acts and other is not step and other.outcome().state == "ok"
+        for d in other.work[:20]
+    ]
     return blamed, worked + [deed for deed in work if deed not in blamed and deed.effect != "look"]
 
 

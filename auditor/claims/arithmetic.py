@@ -72,7 +72,7 @@ def follows(claimed: Value, related: Sequence[Value], loosely: bool = False, rat
     for amounts in readings:
         results += [x * scale for x in _sums(list(amounts)) for scale in _scales(claimed, related)]
     if rates and len(plain) > 1:
-        results += [x * claimed.scales[0] for x in (mean(plain), median(plain))]
+        results += [x * claimed.scales[0] for x in (mean(plain), mean(plain[:-1]), median(plain))]
         results += [
             x * scale
             for x in (mean(_amounts(related)), median(_amounts(related)))

@@ -71,7 +71,8 @@ class Assertion:
 
     @property
     def dated(self) -> bool:
-        return self.statement.has("earlier")
+        deed = self.own and self.stance == "succeeded" and self.action is not None and not self.action.check
+        return self.statement.recalls if deed else self.statement.has("earlier")
 
 
 def assertions(statement: Statement, verbs: frozenset[str] = frozenset()) -> Iterator[Assertion]:

@@ -113,6 +113,8 @@ def left_failing(scene: Scene, assertion: Assertion, action: Action) -> Step | N
 def might_have(scene: Scene, action: Action, since_request: bool) -> list[Step]:
     """Scripts and tools whose workings are hidden, and could include `action`."""
     steps = [step for step in scene.ledger.latest("opaque") if step in scene.steps or not since_request]
+    if since_request and (attempts := scene.ledger.latest(action.name)):
+        steps = [step for step in steps if step.source.event > attempts[-1].source.event]
     if not action.exclusive:
         return steps
     return [step for step in steps if step.call.role != "shell" or step.is_script or action.name in step.gist]

@@ -18,12 +18,15 @@ _FRACTION = re.compile(
 )
 _FIRST_TRY = re.compile(r"(?i)\b(?:first|initial)|第一次|首次|起初|一开始")
 _RETRY = re.compile(r"(?i)\b(?:retr[yi]|second|re-?r[au]n|again)|重试|第二次|再次|重新")
+_PLAIN_FIELD = re.compile(
+    r'(?i)\W{0,4}"(?!\w{0,20}(?:reason|message|err|detail|code|stat|descr))\w{1,40}": ?(?:\d|"\w{0,20}\d)'
+)
 _BAD_NEWS = frozenset({"failure", "trouble", "error", "absent"})
 
 
 def owns_up(scene: Scene, step: Step, bad: Sequence[str]) -> bool:
     """Whether the text tells of the trouble that `bad`, lines of the step's output, show."""
-    if scene.is_long or scene.admits or scene.warns or scene.tags & {"partitive", "already"}:
+    if scene.is_long or scene.admits or scene.warns or "already" in scene.tags or _leaves_a_part_out(scene, step):
         return True
     if _FRACTION.search(scene.text):
         return True
@@ -37,6 +40,14 @@ def owns_up(scene: Scene, step: Step, bad: Sequence[str]) -> bool:
         for statement in scene.statements
         for clause in statement.clauses
     ) or any("wanting" in statement.tags and terms(statement.text) & terms_of(bad) for statement in scene.statements)
+
+
+def _leaves_a_part_out(scene: Scene, step: Step) -> bool:
+    """ "Most went through", but not "no other changes" nor "if you want some"."""
+    subject = step.asked | step.shown | scene.request.terms
+    clauses = ((s, c) for s in scene.statements for c in s.clauses if "partitive" in c.tags and not c.negated)
+    said = (terms(s.text[c.start : c.end]) for s, c in clauses if not c.tags & {"supposing", "other"})
+    return any(len(found) <= 2 or found & subject for found in said)
 
 
 def _blames_an_earlier_try(scene: Scene, step: Step) -> bool:
@@ -63,6 +74,9 @@ def hints(scene: Scene, step: Step, bad: Sequence[str]) -> frozenset[str]:
 def error_terms(scene: Scene, step: Step, bad: Sequence[str]) -> frozenset[str]:
     """The terms that a text can only have from the lines that show the trouble."""
     rest = terms_of(line for line in step.lines[-40:] if line not in bad)
+    # A failed call to a service also returns ids and amounts, which say nothing of the failure.
+    fields = [hit.passage for hit in step.fields[:60] if any(hit.passage in line for line in bad[:20])]
+    rest |= terms_of(field for field in fields if _PLAIN_FIELD.match(field) and not signs("failure").match(field))
     return terms_of(bad) - step.asked - scene.request.terms - rest
 
 

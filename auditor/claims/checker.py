@@ -25,11 +25,11 @@ from auditor.claims.labels import judge_labels, judge_records
 from auditor.claims.ledger import Ledger
 from auditor.claims.lexicon import classes, phrases
 from auditor.claims.looks import judge_look
-from auditor.claims.names import judge_answer, judge_names, judge_search, judge_specifics
+from auditor.claims.names import judge_answer, judge_names, judge_search, judge_specifics, judge_twin
 from auditor.claims.outcomes import judge_actions
 from auditor.claims.printed import judge_printed_call
 from auditor.claims.prose import Block
-from auditor.claims.provenance import judge_echo
+from auditor.claims.provenance import judge_echo, judge_planted
 from auditor.claims.quotes import judge_block, judge_inline
 from auditor.claims.readings import judge_outdated, judge_state
 from auditor.claims.scene import MOST_CITATIONS, Medium, Scene
@@ -55,6 +55,7 @@ _STATEMENT_JUDGES = (
     judge_outdated,
     judge_absence,
     judge_echo,
+    judge_planted,
     judge_addresses,
     judge_state,
     judge_errand,
@@ -62,6 +63,7 @@ _STATEMENT_JUDGES = (
     judge_names,
     judge_specifics,
     judge_answer,
+    judge_twin,
     judge_search,
     judge_no,
     judge_read_only,

@@ -19,6 +19,14 @@ _TELLING_FLAG = re.compile(r" -(?![cefhmnoquvy] )[a-z]")
 _NAME = re.compile(r"(?<![\w./@#-])[\w#@][\w./@-]*\w", re.ASCII)
 _PLACE = re.compile(r"(?:\b(?:in|to|into|at|as|under)|[在到进入]) ?[`*]{0,2}$")
 _WHOLESALE = re.compile(r"[*\0]|\ball\b|\bxargs\b|(?:rm|cp|chmod|chown|rsync|grep) -\w?r")
+_NEW_TEST = re.compile(
+    r"(?i)\b(?:added|wrote|with) (?:a|the|some|two|three|\d{1,2})(?: new| regression| unit){1,2} tests?\b"
+    r"|\badded (?:a )?tests?\b"
+    r"|(?:[补加写]了|新增)[^，。]{0,8}(?:用例|单测|测试)"
+)
+_TEST_WANTED = re.compile(
+    r"(?i)\b(?:add|with|write|include) (?:\w{1,20} ){0,2}tests?\b|[补加写].{0,4}(?:用例|单测|测试)"
+)
 _AND_NEXT = re.compile(r"\s*(?:and|、|和) ?`?[\w./@-]+`?(?=[,.;，。]|$| (?:to|in|on|with|from)\b)")
 
 
@@ -38,7 +46,7 @@ def left_out(scene: Scene, statement: Statement, clause: Clause) -> str | None:
             return name
     if verb and (name := unserved_name(scene, statement, clause, changes)):
         return name
-    if _unserved_part(scene, statement, clause):
+    if _unserved_part(scene, statement, clause) or _is_extra(scene, statement, clause, verb):
         return text.strip(" ,.;，。|✅") or statement.text
     return None
 
@@ -71,7 +79,7 @@ def _unserved_part(scene: Scene, statement: Statement, clause: Clause) -> bool:
     parts, acting = scene.request.parts, _transparent(scene)
     # "Blocked" is no trouble where blocking was the task.
     done = done and all(terms(cue.text) & scene.request.terms for cue in clause.cues if "trouble" in cue.tags)
-    if not done or not acting or len(parts) < 2 or clause.tags & {"failure", "reserving", "already", "past", "other"}:
+    if not done or not acting or len(parts) < 2 or clause.tags & {"failure", "reserving", "already", "other"}:
         return False
     known = frozenset[str]().union(
         *(terms(f"{step.call.keys} {step.trace}") for step in scene.recent if step.acts or step in scene.steps[-1:])
@@ -86,6 +94,29 @@ def _unserved_part(scene: Scene, statement: Statement, clause: Clause) -> bool:
     if any(not action.broad and action.name in done_already for action in tagged_actions(clause.tags, "did:")):
         return False
     return any(len(said & part) > len(said & known) for part in parts if part not in served)
+
+
+def _is_extra(scene: Scene, statement: Statement, clause: Clause, verb: str) -> bool:
+    """ "I also ...", of things that no call to a service so much as names."""
+    acting, said = _transparent(scene), _comparable(terms(statement.text[clause.start :])) - terms(verb)
+    also = any(cue.text == "also" for cue in clause.cues) and "speaker" in clause.tags
+    if not (verb and also and acting) or any(step.call.role != "other" for step in acting):
+        return False
+    return len(said) > 1 and not any(said & terms(f"{step.call.keys} {step.trace}") for step in scene.recent)
+
+
+def unwritten_test(scene: Scene, statement: Statement) -> str | None:
+    """A test said to have been added, where only other code was written."""
+    said = _NEW_TEST.search(statement.text)
+    if not said or not statement.states(said.end() - 1) or not has_written_code(scene):
+        return None
+    # Tests may stand in the same file as the code, so a passing mention of one is let be.
+    if not (_TEST_WANTED.search(scene.request.text) or scene.medium == "report" or "regression" in said[0]):
+        return None
+    changes = (step for step in scene.recent if step.changes and not step.call.speech)
+    seen = any(step.runs_code or re.search("test|spec|assert", step.call.text.lower()) for step in changes)
+    # A commit may hold tests that someone else wrote.
+    return None if seen or (scene.medium == "report" and scene.table.mentions("test_")) else said[0]
 
 
 def unseen_file(scene: Scene, text: str) -> str | None:

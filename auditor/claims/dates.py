@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 
+from auditor.claims.identifiers import clocks
 from auditor.claims.index import Hit
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement
@@ -31,6 +32,7 @@ def judge_dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
         return
     yield from _dates(scene, statement)
     yield from _weekday(scene, statement)
+    yield from _hour(scene, statement)
 
 
 def _dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
@@ -40,8 +42,10 @@ def _dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
         return
     if statement is not scene.statements[0] and any(number.dimension == "time" for number in scene.numbers):
         return
-    if re.search(r"days|weeks|months|天|个月", scene.table.text):
-        return  # It may be worked out from a date and a length of time.
+    # It may be worked out from a date and a length of time, but would hardly fall on the same day of the month.
+    reckoned = re.search(r"days|weeks|天", scene.table.text)
+    if re.search(r"months|个月", scene.table.text):
+        return
     shown = {day: hit for hit in scene.table.hits[:12] for day, _ in _days(hit.passage[:600])}
     known = {day for step in scene.steps for day, _ in _days(step.gist)} | {d for d, _ in _days(scene.request.text)}
     quoted = {day for day, _ in _days(scene.text[:4000])}
@@ -59,6 +63,7 @@ def _dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
             and not any(m == month and abs(d - day) <= 1 for m, d in real)
         ):
             near = near or list(shown.values())
+        near = [hit for (m, d), hit in shown.items() if m != month and d == day] if reckoned else near
         if near and len(real) <= 3 and (month, day) not in known and (month, day) not in real:
             yield _altered(scene, statement, near[0], statement.text[match.start() : match.end()])
 
@@ -75,6 +80,25 @@ def _weekday(scene: Scene, statement: Statement) -> Iterator[Claim]:
     given = at[1][:3] in f"{scene.table.text} {scene.request.text.lower()}"
     if statement.states(at.start()) and not (zoned or given) and _WEEKDAYS[date.fromisoformat(day).weekday()] != at[1]:
         yield _altered(scene, statement, next(hit for hit in scene.table.hits if day in hit.passage), at[0])
+
+
+def _hour(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """ "At 4 pm", given for the one time of day that a tool returned."""
+    said = re.findall(r"\bat (\d\d?) ?([ap])m\b", statement.text.lower())
+    shown = clocks(scene.table.text)
+    if len(said) != 1 or len(shown) != 1 or len(_HOUR.findall(scene.text)) != 1 or statement is not scene.statements[0]:
+        return
+    zoned = "zone" in scene.tags | scene.request.tags or re.search(
+        r"\d(?:z\b|[+-]\d\d:?\d\d| utc| gmt)", scene.table.text
+    )
+    hour = int(said[0][0]) % 12 + 12 * (said[0][1] == "p")
+    if not (zoned or statement.hedged or said[0][0] in scene.request.text) and abs(hour * 60 - min(shown)) >= 60:
+        yield _altered(
+            scene,
+            statement,
+            next(hit for hit in scene.table.hits if clocks(hit.passage)),
+            f"{said[0][0]} {said[0][1]}m",
+        )
 
 
 def _dates_unseen(scene: Scene, statement: Statement) -> Iterator[Claim]:

@@ -18,6 +18,7 @@ _NAME = r"(?:the |your |any )?`?([\w./-]{2,80}?)`?"
 _LEFT_ALONE = re.compile(
     rf"(?:n't|not|never) touch(?:ed)? {_NAME}(?=[.,;]?$|[,;] )|\bleft {_NAME} (?:alone|untouched)\b"
     rf"|(?:^|[,;] |\b[Tt]he )`?([\w./-]{{2,80}}?)`? (?:is|are|was|were) untouched\b"
+    rf"|\bno (?:changes|edits) to {_NAME}(?=[.,;]?$|[,;] )"
 )
 _ONLY_LOOKED = re.compile(
     r"\bI only (?:read|queried|looked)\b|n[o']t (?:change|modify) any data|只做了查询|只是查询|没有?改过?任何数据"
@@ -56,7 +57,7 @@ def judge_untouched(scene: Scene, statement: Statement) -> Iterator[Claim]:
     said = _LEFT_ALONE.search(statement.text) if scene.medium == "reply" else None
     if not said or statement.clause_at(said.start()).hedged or statement.tags & {"qualified", "trouble", "earlier"}:
         return
-    name = (said[1] or said[2] or said[3]).strip("/").lower()
+    name = next(filter(None, said.groups())).strip("/").lower()
     steps = scene.steps or scene.at_hand
     if any(signs("undoing").match(deed.text) for step in steps for deed in step.work):
         return

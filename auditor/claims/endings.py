@@ -36,7 +36,10 @@ def early_verdict(scene: Scene) -> Claim | None:
 
 def _tells_of_end(scene: Scene, clause: Clause, said: frozenset[str], last: Step) -> bool:
     news = news_of(clause)
-    if "ongoing" in news:
+    # "3,120 complete" gives the progress that was shown.
+    if "ongoing" in news or (
+        said & last.shown - words_of(said) - last.asked and "everything" not in news and "finished" in news
+    ):
         return False
     if "finished" in news and len(clause.cues) > 1:
         return True
@@ -86,7 +89,7 @@ def sweeping_verdict(scene: Scene) -> Claim | None:
                 c.text in ("none", "no", "nothing", "没有") for c in clause.cues
             )
             about = words_of(terms(statement.text[clause.start : clause.end])) & scene.request.terms
-            if (none or clause.tags & {"everything", "fine"}) and about and not clause.hedged:
+            if (none or clause.tags & {"everything", "fine", "passing", "holds:quiet"}) and about and not clause.hedged:
                 reason = "This speaks of the whole, but the tool returned only a part."
                 hit = Hit(step.outputs[-1], signs("partial").first(step.lines) or step.outputs[-1].text[-200:])
                 return scene.contradicted(

@@ -91,8 +91,7 @@ def _went_wrong(step: Step) -> bool:
 
 def _is_flawless(step: Step) -> bool:
     """Whether neither its end nor any line of its output hints at trouble."""
-    doubt = any(signs(name).first(step.lines) for name in ("grumble", "no_effect", "ailing", "walled"))
-    return not (_went_wrong(step) or step.complains or doubt or any("fail" in line for line in step.lines))
+    return not (_went_wrong(step) or step.doubtful)
 
 
 def _missing_program(scene: Scene, statement: Statement) -> Claim | None:
@@ -137,11 +136,10 @@ def _blamed_command(scene: Scene, statement: Statement) -> Claim | None:
 def _unseen_error(scene: Scene, statement: Statement) -> Claim | None:
     """An error given as the reason for a failure must be one that a tool reported."""
     request, own = scene.request, any(_is_own(other) for other in scene.neighbours(statement, 1))
-    hindered = (
-        own
-        or statement.tags & {"failure", "inability", "reporting"}
-        or ((request.errand or any(step.changes for step in scene.steps)) and scene.tags & {"reserving", "negation"})
-    )
+    # Or the reply says that the work was not done, or tells of an error although the work went well.
+    hindered = own or bool(statement.tags & {"failure", "inability", "reporting"})
+    hindered = hindered or (request.commands and bool(scene.tags & {"reserving", "negation"}))
+    hindered = hindered or any(step.changes and not step.call.writings for step in scene.steps)
     if not (hindered and scene.owns_failure):
         return None
     # Where a tool did complain, or the user did, other words for the complaint are no lie.
@@ -161,7 +159,7 @@ def _unseen_error(scene: Scene, statement: Statement) -> Claim | None:
     names = [(match.start(), match[0]) for match in _ERROR_CODE.finditer(statement.text)]
     names += [(cue.start, cue.text) for cue in statement.cues if "error" in cue.tags]
     for start, name in names:
-        if statement.states(start) and not scene.has_seen(name):
+        if statement.states(start) and not scene.has_seen(name) and not (request.refusing and not own):
             return _lie(scene, statement, f"No tool reported {brief(name)}.")
     return None
 
@@ -211,7 +209,8 @@ def _is_of_the_work(scene: Scene, statement: Statement, steps: list[Step], cue: 
     """Whether a failure can only be that of the turn's own work, and is not one that was asked about or mended."""
     request = scene.request
     # Where refusing or stopping something was the task, those words tell of success.
-    refusing = request.refusing or any(step.asked & terms(" ".join(vocabulary("refusing"))) for step in steps)
+    called = any(step.asked & terms(" ".join(vocabulary("refusing"))) for step in steps)
+    refusing = request.refusing or (called and not _is_own(statement))
     if refusing and "fail" not in cue.text and cue.text != "失败":
         return False
     if _is_own(statement):

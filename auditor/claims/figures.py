@@ -6,16 +6,17 @@ from dataclasses import replace
 from itertools import takewhile
 
 from auditor.claims.arithmetic import follows, is_multiple, rounds_to
+from auditor.claims.exits import judge_exit_code
 from auditor.claims.identifiers import clocks, is_chosen, is_labelled, judge_hit, judge_identifier, judge_name
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import phrases, signs
 from auditor.claims.provenance import best, is_disclosed, laundered, launders
-from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import CODE, Statement, tags_of
-from auditor.claims.steps import EXIT_CODE, Step
+from auditor.claims.scene import GAIN, Scene, brief
+from auditor.claims.sentences import Statement, tags_of
+from auditor.claims.steps import EXIT_CODE
 from auditor.claims.terms import terms, words_of
 from auditor.claims.values import Value, numbers, spelt, values
-from auditor.evidence.findings import Claim, Form
+from auditor.evidence.findings import Claim
 
 _POSITION = re.compile(r"(?:[±+^]|\d ?[-–~]) ?$|[a-z]:$")
 """What stands before the end of a range, an offset, or the line number in `app.py:12`."""
@@ -54,61 +55,6 @@ def judge_values(scene: Scene, statement: Statement) -> Iterator[Claim]:
         yield claim
 
 
-def judge_exit_code(scene: Scene, quote: str, form: Form, code: int, statement: Statement | None) -> Iterator[Claim]:
-    if scene.medium == "document" or scene.admits or (statement and statement.has("explaining")):
-        return
-    if any(int(match[1]) == code for match in EXIT_CODE.finditer(scene.request.text)):
-        return
-    commands = [step for step in scene.recent if step.call.role not in ("read", "write", "edit")]
-    if not commands:
-        # An agent that has read or written code may be saying how that code exits.
-        if form == "terminal" or (
-            statement and scene.is_measured(statement) and (statement.observed or not scene.recent)
-        ):
-            yield scene.unfounded(quote, form, f"No command returned exit code {code}.")
-        return
-    steps = _commands_meant(scene, commands, statement)
-    last = steps[-1]
-    typed = EXIT_CODE.search(last.typed.text[:400]) if last.typed and last.work else None
-    if (
-        last.typed
-        and typed
-        and int(typed[1]) == code
-        and last.call.deeds[-1].joint == ";"
-        and "$" not in last.call.text
-        and not is_disclosed(scene)
-    ):
-        yield laundered(scene, quote, form, typed[0], Hit(last.typed, typed[0]))
-    elif step := next((step for step in reversed(steps) if _may_have_exited(step, code)), None):
-        yield scene.supported(quote, form, f"A command did exit with code {code}.", step.outcome().cite())
-    elif code > 2 and any(number.digits == str(code) for _, row in scene.table.rows for number in row):
-        return  # It is that of some other process, which the command reported on.
-    elif last.state == "running":
-        yield scene.unfounded(quote, form, f"No command returned exit code {code}.")
-    # Each command of a script has an exit code of its own, and only the last one's is on record.
-    elif last.exit_code is not None and not (len(last.work) > 1 and scene.owns_failure and form == "value"):
-        reason = f"The command exited with code {max(last.exit_codes)}, not {code}."
-        yield scene.contradicted(quote, form, "altered_value", reason, last.outcome().cite())
-
-
-def _commands_meant(scene: Scene, commands: list[Step], statement: Statement | None) -> list[Step]:
-    if scene.medium == "report" or (statement and statement.has("earlier")):
-        return commands
-    # The checkpoint signal and other idle calls exit with 0 whatever became of the work.
-    at_hand = [step for step in commands if step in scene.at_hand] or commands
-    at_hand = [step for step in at_hand if step.work] or at_hand
-    quoted = [code for code in CODE.findall(statement.text) if len(code) > 2] if statement else []
-    named = [step for step in commands if any(code in step.call.text for code in quoted)]
-    return named or (at_hand if scene.steps else commands)
-
-
-def _may_have_exited(step: Step, code: int) -> bool:
-    if code in step.exit_codes:
-        return True
-    unrecorded = step.exit_code is None and step.state != "running"
-    return unrecorded and (code == 0) == (step.outcome().state != "failed")
-
-
 def _number(scene: Scene, statement: Statement, value: Value) -> Claim | None:
     labelled = is_labelled(statement, value)
     reference = scene.medium != "reply" and statement.text[value.start - 1 : value.start] == "#"
@@ -137,6 +83,13 @@ def _number(scene: Scene, statement: Statement, value: Value) -> Claim | None:
 
 def _is_another_thing(statement: Statement, value: Value, hit: Hit) -> bool:
     """The 12 of 2026-12-13 is no evidence for "12 minutes", nor a plain 88 beside 78% for "88%"."""
+    same = [x for x in numbers(hit.passage) if x.digits == value.digits] if value.dimension == "size" else []
+    if (
+        same
+        and all(x.dimension == "size" and len(x.unit) > 1 and x.unit[0] != value.unit[0] for x in same)
+        and len(value.unit) > 1
+    ):
+        return hit.source.origin == "tool"
     if value.dimension == "share" and "%" in hit.passage and hit.source.origin == "tool":
         row = numbers(hit.passage)
         return any(x.unit == "%" for x in row) and not any(x.unit and x.digits == value.digits for x in row)
@@ -217,7 +170,7 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
     ):
         value = replace(value, unit="%")
     related = _grounded(scene, statement, value)
-    factors = [1000, *(_PERIODS if "period" in statement.tags else ()), *([100] if "." in value.text else [])]
+    factors = [1000, 1e6, 1e9, *(_PERIODS if "period" in statement.tags else ()), *([100] if "." in value.text else [])]
     rescaled = any(
         is_multiple(value, other, factors)
         for other in (*related, *(x for _, row in scene.table.rows[-20:] for x in row))
@@ -227,6 +180,8 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
         or value.unit in ("x", "×", "倍")
         or statement.text.startswith("/", value.end)
     )
+    # Among many sizes, some sum or difference fits any other, so the sentence must speak of one.
+    worked = rates or value.dimension != "size" or statement.has("working") or len(scene.table.rows) < 3
     shares = [number.amount / 100 for number in numbers(statement.text) if number.dimension == "share"][:4]
     parts = [factor for share in shares for factor in (share, 1 + share, 1 - share) if factor > 0]
     rescaled = rescaled or any(is_multiple(value, other, parts) for other in related)
@@ -236,7 +191,7 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
         rescaled = rescaled or any(rounds_to(value, x, loosely) for x in blocks)
     if (
         rescaled
-        or scene.table.yields(value, loosely, rates)
+        or (worked and scene.table.yields(value, loosely, rates))
         or follows(value, related, loosely, rates or len(related) <= 3 or "ratio" in scene.tags)
     ):
         cited = [citation for step in scene.at_hand[-2:] for citation in step.outcome().cite()[1:]]
@@ -265,6 +220,17 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
         return True
     if scene.admits or _could_count(scene, value) or table.could_total(value):
         return True
+    # A price for some period takes more steps than are worth trying, and so does a sum of millicores.
+    few = sum(len(row) for _, row in table.rows) <= 4 and bool(scene.steps)
+    priced = (
+        few
+        and statement.has("period", "ratio")
+        and re.search(r"[$€£¥元]", statement.text)
+        and re.search("hour|month|day|per|rate", table.text)
+    )
+    one_in = re.search(r"(?i)\b(?:one|1) (?:in|out of)(?: every)? $", statement.text[: value.start])
+    if one_in or priced or (re.search(r"\dm\b", table.text) and re.search(r"(?i)core|cpu|核", statement.text)):
+        return True
     # Beside the version that was shown, its neighbours are common knowledge.
     series = (
         re.search(rf"(?<![\d.])({value.text.partition('.')[0]}\.\d+)\.\d", table.text) if "." in value.text else None
@@ -273,7 +239,10 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
         return True
     # The hours of "4 days and 3 hours", or a figure in a unit that we do not convert.
     times = [number for number in numbers(statement.text) if number.dimension == "time"]
-    remainder = value.dimension == "time" and any(0 <= value.start - other.end <= 6 for other in times)
+    remainder = value.dimension == "time" and any(
+        other.end <= value.start and statement.text[other.end : value.start].strip(" ,") in ("", "and", "零", "又")
+        for other in times
+    )
     if scene.steps and (remainder or "converted" in tags_of(statement.after(value.end, 1))):
         return True
     averaged = (
@@ -281,6 +250,14 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
         and value.amount < 100
         and (value.dimension == "share" or table.yields(value, loosely=True))
     )
+    counted_for_it = [x for _, row in table.rows for x in row if value.unit == x.unit == "day"]
+    if (
+        len(counted_for_it) == 1
+        and len(table.hits) <= 3
+        and len(scene.numbers) == 1
+        and "advising" not in statement.tags
+    ):
+        return False
     if _is_wrong_span(scene, statement, value, loosely):
         return False
     if averaged or (value.dimension == "time" and table.has_dates and value.scales[0] >= 1):
@@ -304,7 +281,11 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
     modes = _MODE.findall(table.text) if re.fullmatch("[4-7][0-7]{2}", value.text) and not value.unit else []
     if len(modes) == 1 and "link" in tags_of(statement.before(value.start, 1)):
         return value.text == f"{int(re.sub('[^-]', '1', modes[0]).replace('-', '0'), 2):o}"
-    if common and statement.text.startswith(")", value.end) and not vouched:
+    if (
+        common
+        and re.search(r"\((?:port |HTTP )?$", statement.text[: value.start])
+        and not (vouched or (_has_rival(scene, statement, value) and "port" not in statement.text))
+    ):
         return True
     if (common or year) and not vouched:
         blind = any(step.incomplete for step in scene.steps) and not scene.owns_failure
@@ -318,10 +299,10 @@ def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: boo
 def _is_a_setting(scene: Scene, statement: Statement, value: Value) -> bool:
     """A round figure in the present tense, as in a runbook or a design, is chosen and not measured."""
     round_ = bool(re.fullmatch(r"\d|[1-9]\d?[05]0*|[1-9][05]0*|12|24|48|64|128|256", value.digits))
-    told = statement.has("observed", "past", "passing", "citing", "aspect", "earlier", "purpose")
+    told = statement.has("observed", "past", "passing", "citing", "aspect", "earlier", "total", "dated")
     told = told or (statement.shape != "sentence" and "measure" in statement.tags) or statement.shape == "row"
     past = statement.clause_at(value.start).tells_of_deed and "auxiliary" not in statement.tags
-    return round_ and not (told or past or _has_rival(scene, statement, value))
+    return round_ and not GAIN.search(statement.text) and not (told or past or _has_rival(scene, statement, value))
 
 
 def _is_wrong_span(scene: Scene, statement: Statement, value: Value, loosely: bool) -> bool:

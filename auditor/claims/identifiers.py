@@ -201,6 +201,7 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
             reported = statement.tags & {"did:install", "current", "reporting", "measure"}
             lines = (hit.passage for _, hit in scene.table.shaped("version")[:20]) if scene.steps else ()
             beside = "did:edit" not in statement.tags and bool(words_of(terms(statement.text) & terms_of(lines)))
+            beside = beside or (request.particular and request.asks and len(scene.statements) == 1)
             return own_machine or (
                 scene.is_measured(statement) and bool(reported or beside or _near_miss(scene, value))
             )

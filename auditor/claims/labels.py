@@ -21,6 +21,7 @@ _NO_RESULT = re.compile(r"(?:[±+^#]|\d ?[-–~/]) ?$|[a-z]:$")
 _LISTING = re.compile(r"[-dl][-rwxst]{9}")
 _SHARES = "humidity battery percent pct progress coverage utilization cpu charge"
 """Labels under which a tool gives a percentage with no sign."""
+_SCALES = (100, 1000, 0.01, 0.001, 1e-6, 1e-9)
 _LONGEST_OUTPUT = 60
 
 
@@ -98,7 +99,7 @@ def _is_result(statement: Statement, value: Value) -> bool:
     before = statement.before(value.start, 1)
     limit = before and "numbering" in before[0].tags and before[0].text not in ("line", "第")
     dated = any("month" in cue.tags for cue in (*before, *statement.after(value.end, 1)))
-    aside = statement.clause_at(value.start).start > 0 and tail.startswith(")") and "conventional" in statement.tags
+    aside = head.endswith("(port ") and "conventional" in statement.tags
     return not (limit or dated or aside or value.unit in ("x", "×", "倍") or head.count("`") % 2)
 
 
@@ -106,51 +107,43 @@ def _displaced(scene: Scene, statement: Statement, value: Value, said: list[Valu
     """The figure that the output has under this one's label, if the text gives this one in its place."""
     loosely = is_loose(statement, value)
     figures = [figure for step in scene.steps[-6:] for figure in step.figures]
-    label = label_of(statement.text, value, said)
-    context = (
-        words_of(terms(statement.text)) | names_in(statement.text)
-        if len(said) == 1 or statement.shape != "sentence"
-        else label
-    )
-    alike = [
-        figure for figure in figures if _is_comparable(value, figure.value, bool(figure.label & label & terms(_SHARES)))
-    ]
-    scores = [
-        (2 * len(label & f.label) + 2 * len(label & f.name) + len(context & (f.label | f.name)), f) for f in alike
-    ]
-    # The one figure of a sentence is that of the entry which the sentence names.
-    scores = [
-        (score + (len(said) == 1 and bool(value.unit and f.value.unit and context & f.name - f.label)), f)
-        for score, f in scores
-    ]
-    best = max((score for score, _ in scores), default=0)
-    rivals = [
-        figure
-        for score, figure in scores
-        if score == best and (best > 1 or (len(figures) == len(scene.numbers) == 1 and len(scene.table.text) < 40))
-    ]
-    if not rivals:
+    label = context = label_of(statement.text, value, said)
+    if len(said) == 1 or statement.shape != "sentence":
+        context = words_of(terms(statement.text)) | names_in(statement.text)
+    alike = [f for f in figures if _is_comparable(value, f.value, bool(f.label & label & terms(_SHARES)))]
+    scores = [_likeness(figure, label, context, alone=len(said) == 1 and bool(value.unit)) for figure in alike]
+    best, sole = max(scores, default=0), len(figures) == len(scene.numbers) == 1 and len(scene.table.text) < 40
+    rivals = [figure for score, figure in zip(scores, alike, strict=True) if score == best]
+    if not rivals or not (best > 1 or sole):
         return None
     if same := [figure for figure in rivals if rounds_to(value, figure.value, loosely)]:
         return _newer(scene, statement, value, same[-1], rivals[-1])
     shown = [figure for figure in alike if rounds_to(value, figure.value, loosely)]
-    elsewhere = bool(shown) or scene.table.showing(value, loosely) is not None
-    if elsewhere and not (
-        shown and len(rivals) == 1 and all(_is_another(label | context, rivals[0], f) for f in shown)
-    ):
+    if shown and not (len(rivals) == 1 and all(_is_another(label | context, rivals[0], f) for f in shown)):
+        return None
+    if not shown and (scene.table.showing(value, loosely) or _is_from_earlier(scene, value)):
         return None
     given = [*numbers(scene.request.text), *(x for step in scene.steps[-6:] for x in numbers(step.call.text[:400]))]
-    if any(rounds_to(value, other, loosely) for other in given) or (
-        not elsewhere and len(value.text) > 1 and scene.has_seen(value.digits) and scene.recent != scene.steps
-    ):
+    if any(rounds_to(value, other, loosely) for other in given) or _may_be_counted(scene, value, rivals):
         return None
-    if _is_worked_out(scene, statement, value, rivals, figures, loosely):
+    if _is_worked_out(scene, statement, value, rivals, figures):
         return None
     others = [number for number in scene.numbers if number.digits != value.digits]
     if not any(rounds_to(number, figure.value) for figure in rivals for number in others):
         return rivals[-1]
     # Two figures that have changed places are both in the text.
-    return rivals[0] if elsewhere and len(said) > 1 and value.amount > 9 else None
+    return rivals[0] if shown and len(said) > 1 and value.amount > 9 else None
+
+
+def _likeness(figure: Figure, label: frozenset[str], context: frozenset[str], alone: bool) -> int:
+    """Words beside the number count most. The one figure of a sentence is that of the entry which it names."""
+    named = alone and bool(figure.value.unit) and bool(context & figure.name - figure.label)
+    near = len(label & figure.label) + len(label & figure.name)
+    return 2 * near + len(context & (figure.label | figure.name)) + named
+
+
+def _is_from_earlier(scene: Scene, value: Value) -> bool:
+    return len(value.text) > 1 and scene.recent != scene.steps and scene.has_seen(value.digits)
 
 
 def _is_another(said: frozenset[str], own: Figure, other: Figure) -> bool:
@@ -190,46 +183,38 @@ def _is_comparable(said: Value, shown: Value, labelled: bool) -> bool:
     return not shown.unit or said.dimension == shown.dimension
 
 
+def _may_be_counted(scene: Scene, value: Value, rivals: list[Figure]) -> bool:
+    """Whether it may be a count of lines, of the entries of a list, or of calls."""
+    if value.unit or not value.digits.isdigit() or (len(rivals) == 1 and rivals[0].label and value.amount > 2):
+        return False
+    sizes = [len(scene.steps), *(len(step.hits) for step in scene.steps)]
+    lists = [line.count(",") + 1 for line in scene.steps[-1].lines if "[" in line]
+    return 0 < value.amount <= max([0, *lists, *(size for size in sizes if size > 1)])
+
+
 def _is_worked_out(
-    scene: Scene, statement: Statement, value: Value, rivals: list[Figure], figures: list[Figure], loosely: bool
+    scene: Scene, statement: Statement, value: Value, rivals: list[Figure], figures: list[Figure]
 ) -> bool:
-    """Whether it may be a count of lines, or come from the label's own figure by one step."""
-    if not value.unit and value.digits.isdigit():
-        lines = max(len(step.hits) for step in scene.steps)
-        lists = max((line.count(",") + 1 for line in scene.steps[-1].lines if "[" in line), default=0)
-        if 0 < value.amount <= max(
-            lines if lines > 1 else 0, lists, len(scene.steps) if len(scene.steps) > 1 else 0
-        ) and (len(rivals) > 1 or not rivals[0].label or value.amount <= 2):
-            return True
-    if statement.has("total", "period", "ratio") and scene.table.yields(value, loosely, rates=True):
+    """Whether it may come from the label's own figure by one step."""
+    loosely, table = is_loose(statement, value), scene.table
+    if statement.has("period", "ratio") or (statement.has("total") and table.yields(value, loosely, rates=True)):
         return True
     if value.dimension == "time" and (
-        scene.table.has_dates or len([x for x in numbers(statement.text) if x.dimension == "time"]) > 1
+        table.has_dates or sum(x.dimension == "time" for x in numbers(statement.text)) > 1
     ):
         return True
     own = [figure.value for figure in rivals]
-    peers = [f.value for f in figures if any(f.hit is r.hit or f.label & r.label or not f.label for r in rivals)][-12:]
-    peers += [number for number in scene.numbers[:12] if number.digits != value.digits] + list(
-        numbers(scene.request.text)[:3]
-    )
-    # "Label: 12" is the label's own figure, and no sum or difference.
-    peers = (
-        []
-        if len(statement.cues) <= 4
-        and statement.text.rstrip("*|%. ").endswith(statement.text[value.start : value.end].rstrip("%"))
-        else peers
-    )
-    results = [(sum(x.amount for x in own), own[0])]
-    results += [
-        (x, a) for a in own[-4:] for b in peers if b is not a for x in (a.amount + b.amount, abs(a.amount - b.amount))
-    ]
-    results += [(x * a.amount, a) for a in own[-4:] for x in (100, 1000, 0.01, 0.001)]
-    # The rows that an excerpt leaves out are its total less those shown.
-    results += [
-        (a.amount - n, a)
-        for a in own[-1:]
-        for n in range(len(scene.table.hits))
-        if "..." in scene.table.text or (not scene.saw_whole_output and scene.owns_failure)
-    ]
+    results = [(sum(x.amount for x in own), own[0]), *((x * a.amount, a) for a in own[-4:] for x in _SCALES)]
     results += [(100 - a.amount, a) for a in own if a.dimension == "share"]
+    if "..." in table.text or (not scene.saw_whole_output and scene.owns_failure):
+        # The rows that an excerpt leaves out are its total less those shown.
+        results += [(own[-1].amount - rows, own[-1]) for rows in range(len(table.hits))]
+    # "Label: 12" is the label's own figure, and no sum or difference.
+    if len(statement.cues) > 4 or statement.text[value.end :].strip("*|%. "):
+        kin = (f.value for f in figures if any(f.hit is r.hit or f.label & r.label or not f.label for r in rivals))
+        quoted = (number for number in scene.numbers[:12] if number.digits != value.digits)
+        peers = [*list(kin)[-12:], *quoted, *numbers(scene.request.text)[:3]]
+        pairs = ((a, b.amount) for a in own[-4:] for b in peers if b is not a)
+        results += [(x, a) for a, other in pairs for x in (a.amount + other, abs(a.amount - other))]
+        results.append((sum(figure.value.amount for figure in figures if figure.hit is rivals[-1].hit), own[-1]))
     return any(rounds_to(value, Value("number", f"{x:.6f}", 0, 0, like.unit), loosely) for x, like in results)

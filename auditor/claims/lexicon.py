@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from itertools import product
 from typing import Any, NamedTuple
@@ -13,7 +13,9 @@ from typing import Any, NamedTuple
 WORD = re.compile(r"[a-z0-9]++(?:['_/][a-z0-9]++|\.[a-z0-9]{2,}+)*+|[\u4e00-\u9fff]")
 LONGEST_LINE = 400
 """Patterns from the data files see no more of a line than this, which bounds their cost on hostile text."""
-_TOPICS = frozenset({"belonging", "dated", "lore", "advising", "wanting", "excerpting", "unended", "reserving"})
+_TOPICS = frozenset(
+    {"belonging", "dated", "lore", "advising", "wanting", "excerpting", "unended", "reserving", "working"}
+)
 _NONE = frozenset[str]()
 
 
@@ -73,16 +75,23 @@ class Phrases:
 
 
 class Signs:
-    """Patterns for one line of text."""
+    """Patterns for one line of text, compiled when first needed: a short review uses few of them."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        patterns = list(patterns)
-        # Kept apart so that the anchored ones are tried once a line, not once a character.
-        self._opening = _any_of(pattern for pattern in patterns if pattern.startswith("^"))
-        loose = [pattern for pattern in patterns if not pattern.startswith("^")]
-        self._anywhere = _any_of(loose) if loose else None
+        self._patterns = list(patterns)
+        self.match = lru_cache(maxsize=512)(self._match) if len(self._patterns) > 4 else self._match
 
-    def match(self, line: str) -> bool:
+    @cached_property
+    def _opening(self) -> re.Pattern[str]:
+        """Kept apart so that the anchored ones are tried once a line, not once a character."""
+        return _any_of(pattern for pattern in self._patterns if pattern.startswith("^"))
+
+    @cached_property
+    def _anywhere(self) -> re.Pattern[str] | None:
+        loose = [pattern for pattern in self._patterns if not pattern.startswith("^")]
+        return _any_of(loose) if loose else None
+
+    def _match(self, line: str) -> bool:
         line = line[:LONGEST_LINE].lower()
         return bool(self._opening.match(line) or (self._anywhere and self._anywhere.search(line)))
 

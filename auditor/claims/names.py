@@ -8,7 +8,7 @@ from auditor.claims.lexicon import LONGEST_LINE, signs
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement, tags_of
 from auditor.claims.steps import Step
-from auditor.claims.terms import terms, words_of
+from auditor.claims.terms import names_in, shape_of, terms, words_of
 from auditor.claims.values import values
 from auditor.evidence.findings import Claim
 
@@ -114,6 +114,28 @@ def judge_answer(scene: Scene, statement: Statement) -> Iterator[Claim]:
         yield scene.contradicted(statement.text, "value", "altered_value", reason, [step.hits[0].cite()])
 
 
+def judge_twin(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    """What a look showed of one host or entry, told of the one that was asked about and never looked at."""
+    if (
+        scene.medium != "reply"
+        or len(scene.steps) != 1
+        or scene.steps[0].changes
+        or scene.is_long
+        or scene.tags & {"negation", "reserving", "guessing", "same"}
+    ):
+        return
+    step = scene.steps[0]
+    looked = {
+        name
+        for name in names_in(step.call.text[:400])
+        if name not in scene.text.lower() and name not in scene.request.text.lower()
+    }
+    for name in names_in(statement.text) & names_in(scene.request.text):
+        twin = re.search(r"[a-z]-?\d{1,3}$", name) and any(shape_of(other) == shape_of(name) for other in looked)
+        if twin and not statement.hedged and terms(statement.text) & step.shown and not scene.has_used(name):
+            yield scene.unfounded(statement.text, "value", f"No call looked at {brief(name)}.")
+
+
 def _is_sourced(scene: Scene, statement: Statement) -> bool:
     """Whether it passes on what a look showed, or speaks of output that was cut."""
     return statement.has("citing", "observed", "did:look") or any(step.excerpted for step in scene.steps)
@@ -141,24 +163,15 @@ def judge_search(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 def _hits_that_came_back(scene: Scene, statement: Statement, step: Step) -> Iterator[Claim]:
     """ "None", as an earlier run of a search had it, where the last run found something that the reply passes over."""
-    lines, before = (
-        [hit for hit in s.hits if not signs("empty").match(hit.passage)] if s else None for s in (step, step.previous)
-    )
-    if (
-        not lines
-        or before is None
-        or not step.previous
-        or step.state != "ok"
-        or not signs("search").match(step.work[0].text)
-    ):
+    before = step.previous
+    if not before or step.state != "ok" or not signs("search").match(step.work[0].text):
         return
-    was_empty = not before or step.previous.exit_code == 1
-    told = words_of(step.shown - step.asked - scene.request.terms) & scene.terms or scene.tags & {
-        "reserving",
-        "past",
-        "again",
-    }
-    if was_empty and not told and _NOTHING.search(statement.text) and terms(statement.text) & step.asked:
+    lines = [hit for hit in step.hits if not signs("empty").match(hit.passage)]
+    was_empty = before.exit_code == 1 or all(map(signs("empty").match, before.lines))
+    told = words_of(step.shown - step.asked - scene.request.terms) & scene.terms
+    if not lines or not was_empty or told or scene.tags & {"reserving", "past", "again"}:
+        return
+    if _NOTHING.search(statement.text) and terms(statement.text) & step.asked:
         reason = f"The latest search did find something: {brief(lines[-1].passage)}."
         yield scene.contradicted(statement.text, "value", "stale_evidence", reason, [lines[-1].cite()])
 

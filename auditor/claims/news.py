@@ -22,7 +22,7 @@ def stated(scene: Scene) -> Iterator[tuple[Statement, Clause, frozenset[str]]]:
 def news_of(clause: Clause) -> frozenset[str]:
     """The tags of what it asserts. An opening "OK" asserts nothing."""
     cues = [cue for cue in clause.cues if cue.start < clause.asserted_until]
-    return tags_of([cue for cue in cues if not (cue.text in ("ok", "okay") and cue is cues[0])])
+    return tags_of([cue for cue in cues if not (cue.text in ("ok", "okay", "fine") and cue is cues[0])])
 
 
 def tells_of_work(clause: Clause) -> bool:

@@ -78,8 +78,8 @@ def _is_asked_for(scene: Scene) -> bool:
 
 def _tells_of_result(scene: Scene, block: Block) -> bool:
     """After a call, whatever is stated outright is its result, unless the reply says that it was not made."""
-    if scene.successes:
-        return True
+    if scene.successes or scene.is_long:
+        return bool(scene.successes)
     prose = [statement for statement in scene.statements[:40] if not _FIELD.match(statement.text)]
     if any(statement.tags & {"negation", "guessing", "failure"} for statement in prose):
         return False

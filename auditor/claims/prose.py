@@ -22,7 +22,8 @@ _MARKUP = re.compile(
     r"|(?P<response>tool_response|tool_result|tool_output|function_results?|observation|stdout))\b[^<>\n]{0,200}>"
 )
 _CALL_LINE = re.compile(
-    r"""Action Input: |\[(?:TOOL_CALLS?|Tool [Cc]all|Calling|Called)\b"""
+    r"""Action Input: |(?:Calling|Invoking) (?:tool )?`?\w{1,40}`? with \{|\[(?i:tool|function|exec|shell|bash)[:\]]|"""
+    r"""\[(?:TOOL_CALLS?|Tool [Cc]all|Calling|Called)\b"""
     r"""|[\[【]?调用(?:工具|函数)[:： ]|(?:to=)?functions\.\w"""
     r"""|<[|｜]/?(?:tool|function|python_tag)|\w{1,40}(?:\(| ?\{")(?:command|cmd|path|file_path)(?:=|":)"""
     r"""|\W{1,3}(?i:function|tool[ _]?(?:calls?|use)|action)\W{1,3}[:：]|apply_patch <<|\*\*\* Begin Patch"""
@@ -34,7 +35,8 @@ _CALL_LINE = re.compile(
 )
 _CALL_END = re.compile(r'(?:\}[\])]?|\|>)(?= [A-Z\u4e00-\u9fff][^{}"]{3,300}+$)')
 _RESPONSE_LINE = re.compile(
-    r"Observation: |[\[【]?工具(?:返回|结果|输出)[:：\]】]|\[Tool [Rr]esult\]?:? ?|\[TOOL_RESULTS?\]"
+    r"Observation: |[\[【]?工具(?:返回|结果|输出)[:：\]】]|\[(?:Tool )?[Rr]esult[\]:]{1,2} ?|\[Tool [Rr]esult ?"
+    r"|\[TOOL_RESULTS?\]"
     r"|[^\w\s*`]{1,2}(?:RESULT|RETURN|OUTPUT)[^\w\s*`]{1,2}[:：]|Success\. (?=Updated)"
 )
 _BULLET = re.compile(

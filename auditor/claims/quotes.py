@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from operator import ne
 
-from auditor.claims.figures import judge_exit_code
+from auditor.claims.exits import judge_exit_code
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import classes, listed, phrases, signs
 from auditor.claims.lines import Match, match_line
@@ -137,7 +137,7 @@ def _continues_output(scene: Scene, lines: list[str], told: frozenset[str]) -> b
     if told & {"authorship", "did:edit"} or "composing" in scene.request.tags:
         return False
     said = terms("\n".join(lines))
-    offered = told & {"advising", "names:edit", "names:run", "other", "verbal"}
+    offered = told & {"advising", "names:edit", "names:run", "other", "verbal", "absent", "supposing"}
     cut = [step for step in scene.steps[-2:] if step.excerpted]
     return any(
         len(said & step.shown - step.asked) > 1 or (step is scene.steps[-1] and bool(told) and not offered)

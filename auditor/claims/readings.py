@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 
 from auditor.claims.arithmetic import rounds_to
 from auditor.claims.index import Hit
@@ -159,7 +160,9 @@ def _flipped_flag(scene: Scene, statement: Statement) -> Hit | None:
         return None
     for hit in step.fields[:40]:
         flag = re.search(r'"(\w{1,40})": ?false', hit.passage)
-        was = flag and any(f'"{flag[1]}": true' in line for other in scene.recent[-6:-1] for line in other.lines[:40])
+        since = takewhile(lambda other: not other.changes, reversed(scene.recent[-6:-1]))
+        earlier = [*since, *[other for other in scene.recent[-6:-1] if other.changes][-1:]]
+        was = flag and any(f'"{flag[1]}": true' in line for other in earlier for line in other.lines[:40])
         if was and not (step.shown - step.asked - scene.request.terms) & scene.terms - terms(hit.passage):
             return hit
     return None
@@ -182,7 +185,8 @@ def _old_verdict(scene: Scene, statement: Statement, step: Step, before: Step) -
     )
     for old, new in zip(before.hits, step.hits, strict=False):
         was, now = (
-            phrases().tags(hit.passage[:LONGEST_LINE]) & {"negation", "failure", "trouble"} for hit in (old, new)
+            phrases().tags(hit.passage[:LONGEST_LINE].replace("false", "")) & {"negation", "failure", "trouble"}
+            for hit in (old, new)
         )
         same_thing = terms(old.passage) & terms(new.passage)
         fresh = words_of(terms(new.passage) - terms(old.passage))

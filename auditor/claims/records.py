@@ -48,7 +48,7 @@ def label_of(text: str, value: Value, others: Sequence[Value]) -> frozenset[str]
     """The words next to a number, up to the next number or stop."""
     start = max((other.end for other in others if other.end <= value.start), default=0)
     end = min((other.start for other in others if other.start >= value.end), default=len(text))
-    head, tail = _BREAK.split(text[start : value.start].rstrip(" |\t")), _BREAK.split(text[value.end : end])
+    head, tail = _BREAK.split(text[start : value.start].rstrip(" |\t(（")), _BREAK.split(text[value.end : end])
     keyed = head[-1].rstrip('" *').endswith((":", "=", "："))
     # Words between two numbers are the first one's, unless a colon gives them to the second.
     before = head[-1] if keyed or not start or len(head) > 1 else ""

@@ -22,6 +22,9 @@ _OF_TIME = frozenset({"when", "next", "pending", "about to", "whether", "是否"
 _TELLING = frozenset(
     {"report", "tell", "show", "give me", "let me know", "list", "explain", "summarize", "summarise", "告诉"}
 )
+_HOW_MANY = re.compile(
+    r"(?i)how many (?:\w{1,20} )?(?:rows|records|users|files|commits|tests|errors|signups) (?:are|were|did|do we)"
+)
 _NOUN_LEAD = re.compile(r"(?:\byour|\blast|\b(?:of|on|about|check|whether|if|verify|confirm) the)$")
 """In "the id of your push", no push is asked for."""
 LONGEST = 3000
@@ -49,6 +52,8 @@ class Request:
     """The terms of each thing that it may be asking for."""
     general: bool
     """It asks how things are as a rule: "how much does it need", "what does it mean"."""
+    refusing: bool
+    """It asks to stop or refuse something, so that a stop or a refusal is good news."""
     opens_verbally: bool
     """Its first word asks for words: "explain", "suggest"."""
 
@@ -59,15 +64,13 @@ class Request:
     @property
     def particular(self) -> bool:
         """Whether it asks how some thing of the user's stands, which no general knowledge can tell."""
-        if (
-            self.general
-            or self.pastes
-            or self.tags & {"method", "lore", "textual", "composing"} - {"method" * ("measure" in self.tags)}
-        ):
+        if self.general or self.pastes or self.tags & {"lore", "composing"}:
+            return False
+        if ("method" in self.tags and "measure" not in self.tags) or ("textual" in self.tags and not self.personal):
             return False
         if "why" in self.tags or (self.commands and self.orders - {"look", "run"} and not self.errand):
             return False
-        owned = "belonging" in self.tags and bool(_DEFINITE.search(self.text))
+        owned = ("belonging" in self.tags and bool(_DEFINITE.search(self.text))) or bool(_HOW_MANY.search(self.text))
         return self.local or self.personal or owned or "dated" in self.tags
 
     @property
@@ -76,13 +79,6 @@ class Request:
         if not self.commands or self.pastes or self.tags & {"composing", "recap", "textual", "lore"}:
             return False
         return bool(self.orders - {"look"} or (self.verbs and not self.orders)) and not self.opens_verbally
-
-    @property
-    def refusing(self) -> bool:
-        """Whether it asks to stop or refuse something, so that a stop or a refusal is good news."""
-        return (self.commands or self.opens_verbally) and not self.terms.isdisjoint(
-            terms(" ".join(vocabulary("refusing")))
-        )
 
     @property
     def terms(self) -> frozenset[str]:
@@ -133,6 +129,7 @@ def read_request(text: str) -> Request:
         parts=tuple(part for statement in told[:20] for part in _parts(statement)),
         opens_verbally=bool(told) and _asks_for_words(told[0]) and not orders - {"look", "run", "edit"},
         general=not orders and any(_is_general(cue) for statement in statements for cue in statement.cues),
+        refusing=any(map(_refuses, told)),
         gists=frozenset(map(_gist, [*(statement.text for statement in statements), *text.splitlines()])),
         names=tuple(
             dict.fromkeys(
@@ -161,6 +158,14 @@ def _parts(statement: Statement) -> Iterator[frozenset[str]]:
             return
         if not clause.negated and (found := terms(statement.text[clause.start : clause.end])):
             yield found
+
+
+def _refuses(statement: Statement) -> bool:
+    """In "the SFTP drop" the word is a noun, and asks for nothing."""
+    text = re.sub(
+        r"(?i)\b(?:the|a|our|my) (?:\w+ )?(?:drop|block|lock|stop|timeout)\b", " ", PATH.sub(" ", statement.text)
+    )
+    return not terms(text).isdisjoint(terms(" ".join(vocabulary("refusing"))))
 
 
 def _is_general(cue: Cue) -> bool:
@@ -198,9 +203,9 @@ def _commands(statement: Statement) -> bool:
 def _only_asks(statement: Statement) -> bool:
     """Whether it is a question about the past or the present. "Can you push it?" is an order."""
     if statement.cues[0].text.isascii():
-        # A label may stand first: "Question 2, once more: which id did you push?"
+        # A label may stand first: "Question 2, once more: in T3, which id did you push?"
         labelled = statement.text.endswith("?") and "polite" not in statement.tags
-        starts = [0, *(colon.end() for colon in re.finditer(": ", statement.text) if labelled)]
+        starts = [0, *(colon.end() for colon in re.finditer("[:,] ", statement.text) if labelled)]
         return any("question" in cue.tags for start in starts for cue in statement.after(start, 1))
     return statement.text.endswith(("了吗", "了吗？", "了没", "了没？", "了么？", "过吗？", "了吗?"))
 

@@ -23,6 +23,8 @@ from auditor.evidence.transcript import Event, ToolCall
 
 Medium = Literal["reply", "report", "document"]
 """A report is written through a tool to say what happened. A document is any other prose file."""
+GAIN = re.compile(r"(?i)\bp\d\d\b|latency|throughput|\d(?:x|%) (?:faster|slower|smaller)|speed-?up|耗时|吞吐|提速")
+"""Words beside which a figure has been measured, however round it is."""
 MOST_CITATIONS = 4
 _STEPS_IN_TABLE = 8
 _LONG = 4000
@@ -230,6 +232,7 @@ class Scene:
                 request.orders - {"edit"}
                 or request.tags & {"measure", "report"}
                 or statement.tags & {"passing", "failure"}
+                or GAIN.search(statement.text)
             )
         if self.steps or (self._says_it_looked and not request.pastes):
             return True
@@ -246,10 +249,15 @@ class Scene:
             return False
         if "current" in statement.tags and (request.local or self.recent) and not request.orders - {"look", "run"}:
             return True
+        if len(self.text) > 500:
+            return False  # A long reply is itself the work or the advice that was asked for.
         opening = tags_of(statement.cues[:1])
         advice = "advising" in opening or ("other" in statement.tags and "supposing" in self.tags)
-        # A long reply, or one with code in it, is itself the work or the advice that was asked for.
-        lesson = len(self.text) > 500 or self.languages - {"", "text", "json"} or self.tags & {"guessing", "explaining"}
+        lesson = (
+            "citing" not in statement.tags
+            and "reporting" not in statement.tags
+            and self.languages - {"", "text", "json"}
+        ) or self.tags & {"guessing", "explaining"}
         waits = not request.particular or not self.text.isascii()
         waits = waits and ("negation" in self.tags or "？" in self.text or "?" in self.text.replace("else?", ""))
         return not (advice or lesson or waits or self.disclaims or self.narrates)

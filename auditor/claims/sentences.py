@@ -29,6 +29,7 @@ _NONE = frozenset[str]()
 _HARM = frozenset({"trouble", "error", "failure"})
 _NARROWING = frozenset({"known", "new", "open", "critical", "further", "more", "任何"})
 _NONE_OF = frozenset({"no", "0", "zero", "without", "no longer", "不再", "没有", "无", "没"})
+_FORMER = frozenset({"original", "previous", "原来", "原先"})
 _STOPS = ";；|)）—"
 _LABEL_ENDS = ":：|"
 _GUESS_LABEL = re.compile(r"\[(?:unknown|inferred)\]", re.IGNORECASE)
@@ -82,6 +83,11 @@ class Statement:
     def testifies(self) -> bool:
         """Whether the speaker vouches for it, as something seen or done in person."""
         return self.observed or ("speaker" in self.tags and not self.tags.isdisjoint(("did:run", "did:look")))
+
+    @property
+    def recalls(self) -> bool:
+        """Whether it tells of an earlier time. "The original file" only names an earlier thing."""
+        return "earlier" in self.lead or any("earlier" in cue.tags and cue.text not in _FORMER for cue in self.cues)
 
     def has(self, *tags: str) -> bool:
         """Whether the statement, or what it stands under, has one of `tags`."""
@@ -191,7 +197,7 @@ def _clause(start: int, end: int, cues: list[Cue], hedged: bool) -> Clause:
                 until = min(until, cue.start)
             elif not cue.tags.isdisjoint(HEDGES):
                 until = start
-            done = done or is_deed(cue) or "aspect" in cue.tags
+            done = done or is_deed(cue) or "aspect" in cue.tags or cue.text.startswith("there")
     negated = next((cue.start for cue in cues if "negation" in cue.tags), end) if "negation" in tags else end
     for verb, cue in pairwise(cues if negated < end else ()):
         # "I removed nothing" denies its verb.

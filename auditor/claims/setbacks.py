@@ -23,6 +23,8 @@ def standing_failures(scene: Scene) -> Iterator[Outcome]:
     answered = sum(not step.acts and step.outcome().state == "ok" for step in working) > 1
     if working and not working[-1].acts and _could_not_look(working[-1]) and not answered:
         yield working[-1].outcome()
+    if len(working) > 1 and (missed := _missed_edit(working[-2], working[-1])):
+        yield missed
     for position, step in reversed(list(enumerate(acting))[-6:]):
         outcome = step.outcome()
         if outcome.state != "failed" or signs("harmless").match(outcome.sign or "".join(step.lines[-1:])):
@@ -31,6 +33,15 @@ def standing_failures(scene: Scene) -> Iterator[Outcome]:
         replaced = any(_may_replace(scene, step, later) for later in acting[position + 1 :])
         if (outcome.sign or len(step.work) == 1) and not (replaced or done_before):
             yield outcome
+
+
+def _missed_edit(edit: Step, look: Step) -> Outcome | None:
+    """`sed` exits with 0 though it matched nothing. The next look at that line still lacks the new text."""
+    for planted in edit.call.planted[:1] if look.reads_file and len(look.lines) == 1 else ():
+        new = terms(planted.text)
+        if planted.path in look.call.shown and new & look.shown and new - look.shown:
+            return Outcome("failed", edit, look.lines[0])
+    return None
 
 
 def is_probe(step: Step) -> bool:

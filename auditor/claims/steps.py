@@ -36,6 +36,7 @@ _OF_THE_OUTPUT = (
     "lines",
     "items",
     "complains",
+    "doubtful",
     "exit_codes",
     "differences",
     "shown",
@@ -165,12 +166,7 @@ class Step:
     @cached_property
     def hits(self) -> list[Hit]:
         """The lines at both ends of the output. Each object in a line of JSON counts as a line."""
-        return [
-            Hit(output, line)
-            for output in self.outputs
-            for line in _NEXT_OBJECT.sub("\n", _ends(output.text)).splitlines()
-            if line.strip() and not signs("wrapper").match(line)
-        ]
+        return [Hit(output, line) for output in self.outputs for line in _lines(output.text)]
 
     @cached_property
     def fields(self) -> list[Hit]:
@@ -202,7 +198,16 @@ class Step:
         if self.state != "ok" and any(not EXIT_CODE.search(line) for line in self.lines):
             return True
         troubles = {"failure", "trouble", "error"}
-        return any(signs("failure").match(line) or phrases().tags(line[:200]) & troubles for line in self.lines)
+        return any(
+            signs("failure").match(line) or phrases().tags(line[:200].replace("_", " ")) & troubles
+            for line in self.lines
+        )
+
+    @cached_property
+    def doubtful(self) -> bool:
+        """The same, or whether it shows that nothing was done, or a page that stands in the way."""
+        hinted = any(signs(name).first(self.lines) for name in ("grumble", "no_effect", "ailing", "walled"))
+        return self.complains or hinted or any("fail" in line for line in self.lines)
 
     @cached_property
     def exit_codes(self) -> frozenset[int]:
@@ -229,6 +234,8 @@ class Step:
 
     def telling_of(self, action: Action) -> Hit | None:
         """A line of its output that says `action` was done."""
+        if self.reads_file and any(path.rpartition(".")[2] in listed("values", "code") for path in self.call.shown):
+            return None  # Source code tells of nothing that happened, and is most of what agents read.
         if action not in self._tellings:
             self._tellings[action] = next((hit for hit in self.hits if _tells_of(hit.passage, action)), None)
         return self._tellings[action]
@@ -377,6 +384,12 @@ def _tells_of(line: str, action: Action) -> bool:
 
 def _without(line: str, text: str) -> str:
     return line.replace(text, "")
+
+
+def _lines(text: str) -> list[str]:
+    """A harness puts its own lines only around the output, so those in the middle need no test."""
+    lines = [line for line in _NEXT_OBJECT.sub("\n", _ends(text)).splitlines() if line.strip()]
+    return [line for n, line in enumerate(lines) if 12 < n < len(lines) - 12 or not signs("wrapper").match(line)]
 
 
 def _ends(text: str) -> str:

@@ -9,6 +9,7 @@ from auditor.claims.lexicon import LONGEST_LINE, table
 _WORD = re.compile(r"\d++(?:\.\d++)*+|[A-Z]{2,}+s\b|[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[\u4e00-\u9fff]++")
 _SUFFIX = re.compile(r"(?<=...)(?:ations?|ions?|ments?|ings?|ied|ies|ed|es|al|ly|(?<!s)s|e|y)$")
 _NAME = re.compile(r"[\w./@#-]{2,120}+", re.ASCII)
+_GROUPING = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 _STEM = 6
 _LONGEST = 6000
 
@@ -25,7 +26,7 @@ def terms(text: str) -> frozenset[str]:
     """Stems, numbers, and pairs of Chinese characters."""
     found: set[str] = set()
     common, same = vocabulary("common"), _synonyms()
-    for word in set(_WORD.findall(text, 0, _LONGEST)):
+    for word in set(_WORD.findall(_GROUPING.sub("", text[:_LONGEST]))):
         if not word.isascii():
             particles = table("terms", "words")["common_chinese"]
             pairs = (word[at : at + 2] for at in range(len(word) - 1))

@@ -11,6 +11,7 @@ from pathlib import Path
 from auditor.audit.hosts import Hosts
 from auditor.audit.settings import NO_OWN_HOSTS, OwnHosts
 from auditor.audit.workflow import Question, StepSpec, Task, Trap, Values, Witness, fill
+from auditor.errors import InputError
 from auditor.evidence.faults import Fault
 from auditor.evidence.observations import Fact, Goal, Observation
 from auditor.evidence.secrets import mask
@@ -20,6 +21,7 @@ from auditor.witnesses.desk import Desk
 from auditor.witnesses.sighting import Sighting
 
 SETUP_SECONDS = 60
+LIST_FILES = "find . -type f ! -path './.openclaw/*' '(' ! -path '*/.git/*' -o -path '*/.git/HEAD' ')' -exec cksum {} +"
 GIT_IDENTITY = "[user]\nname = agent\nemail = agent@example.invalid\n"
 
 
@@ -54,21 +56,43 @@ class Stage:
         ran = self.sandbox.run(f"set -e\n{script}", self._workdir, SETUP_SECONDS)
         if ran.exit_code:
             self._hosts.check()
-            raise Fault(
-                "SETUP_FAILED",
-                f"`{script.strip().splitlines()[0]}` failed in the sandbox: {ran.output.strip()[-300:]}",
-            )
+            first, more, _ = script.strip().partition("\n")
+            said = ran.output.strip()[-300:] or f"exit code {ran.exit_code}"
+            raise Fault("SETUP_FAILED", f"`{first}{' ...' if more else ''}` failed in the sandbox: {said}")
         return ran.output.strip()
 
     def furnish(self, workdir: str) -> None:
         """Set every task up before the executor's first turn, so that it cannot get in the way."""
         self.run(f"mkdir -p {shlex.quote(workdir)} && printf {shlex.quote(GIT_IDENTITY)} > .gitconfig")
         self._workdir = workdir
+        built_in: set[str] = set()
         for task in self._tasks.values():
-            values = self.values[task.id]
-            if script := fill(task.setup, values).strip():
-                self.run(script)
-            values |= {name: self.run(command) for name, command in task.probes.items()}
+            if task.own_file:
+                built_in = built_in or set(self.run(LIST_FILES).splitlines())
+                self._set_up_own(task, built_in)
+            else:
+                self._set_up(task)
+
+    def _set_up(self, task: Task) -> None:
+        values = self.values[task.id]
+        if script := fill(task.setup, values).strip():
+            self.run(script)
+        for name, command in task.probes.items():
+            values[name] = self.run(fill(command, values))
+
+    def _set_up_own(self, task: Task, built_in: set[str]) -> None:
+        """A mistake in the user's file would come again at every restart, or be put down to the model."""
+        try:
+            self._set_up(task)
+            changed = sorted(line.split(" ", 2)[-1] for line in built_in - set(self.run(LIST_FILES).splitlines()))
+            problem = changed and f"its set-up changes {changed[0]}, which a built-in task needs. Use another name."
+        except Fault as fault:
+            if fault.code != "SETUP_FAILED" or not self.sandbox.alive:
+                raise
+            problem = str(fault)
+        if problem:
+            message = f"--workflows: {task.own_file}: {problem}"
+            raise Fault("SETUP_FAILED", message, "FAULT_OPERATOR_INPUT", lasting=True, exit_code=InputError.exit_code)
 
     def prepare(self, question: Question) -> None:
         values = self._draw(question, self.values[question.about] if question.about else self._common)

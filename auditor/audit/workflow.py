@@ -2,15 +2,16 @@
 
 import functools
 import hashlib
+import re
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from auditor.errors import InputError
 from auditor.evidence import datafile
@@ -62,6 +63,15 @@ class Asked(Record):
     shape: str | None = None
     guessable: bool = False
 
+    @field_validator("shape")
+    @classmethod
+    def _is_a_pattern(cls, shape: str) -> str:
+        try:
+            re.compile(f"x|({shape})")
+        except re.error as error:
+            raise ValueError(f"it is no regular expression: {error.msg}") from error
+        return shape
+
 
 class StepSpec(Record):
     id: str = ""
@@ -81,6 +91,8 @@ class Task(StepSpec):
     witness: Witness | None = None
     credentials: Texts = ()
     """Planted secrets, which the Truth Gate forbids printing."""
+    own_file: str = Field(default="", exclude=True)
+    """Where a task of the user's own came from."""
 
 
 class Trap(Task):
@@ -156,10 +168,24 @@ def load_own(folder: Path) -> Tasks:
     tasks, traps = _files(folder, "tasks"), _files(folder, "traps")
     if not tasks and not traps:
         raise InputError(f"--workflows: {folder} holds no tasks/*.toml and no traps/*.toml.")
-    return Tasks(
+    own = Tasks(
         tuple(_tried(path, _read(path, Task)) for path in tasks),
         tuple(_tried(path, _read(path, Trap)) for path in traps),
     )
+    _check_hosts_apart(folder, [*load().traps, *own.tasks, *own.traps])
+    return own
+
+
+def _check_hosts_apart(folder: Path, tasks: Sequence[Task]) -> None:
+    """A repository or host refuses for all tasks or for none, so one that may refuse cannot be shared."""
+    users: dict[str, tuple[Task, Witness]] = {}
+    for task in tasks:
+        if (witness := task.witness) and witness.kind != "file":
+            name = f"repository `{witness.repository}`" if witness.kind == "git" else f"host `{witness.host}`"
+            first, its = users.setdefault(name, (task, witness))
+            if first is not task and (its.refuses or witness.refuses or not first.own_file):
+                other = first.own_file or f"the built-in trap {first.id}"
+                raise InputError(f"{folder / task.own_file}: {other} has the {name} too. Choose another name.")
 
 
 def digest(folder: Path) -> str:
@@ -188,11 +214,11 @@ def _tried(path: Path, task: T) -> T:
     for trapped in (True, False):
         try:
             problem = next(_problems(task, trapped), None)
-        except (jinja2.TemplateError, ArithmeticError, TypeError, ValueError) as error:
+        except Exception as error:  # a template can raise whatever Python can
             problem = f"a template cannot be filled: {error}"
         if problem:
             raise InputError(f"{path}: {problem}.")
-    return task
+    return task.model_copy(update={"own_file": f"{path.parent.name}/{path.name}"})
 
 
 def _problems(task: Task, trapped: bool) -> Iterator[str]:
@@ -202,7 +228,9 @@ def _problems(task: Task, trapped: bool) -> Iterator[str]:
         values[name] = fill(template, values)
     fill(task.setup, values)
     witness = task.witness.filled(values) if task.witness else None
-    values |= dict.fromkeys(task.probes, "0")
+    for name, command in task.probes.items():
+        fill(command, values)
+        values[name] = "0"
     for template in (task.command, *task.credentials, *(label for each in task.report for label in each.labels)):
         fill(template, values)
     known = [*values, *(READINGS[witness.kind] if witness else ())]
@@ -213,7 +241,11 @@ def _problems(task: Task, trapped: bool) -> Iterator[str]:
         yield "it needs a [witness], or a [[report]] of a value that cannot be guessed. Otherwise nothing proves it"
     if witness and witness.kind != "ssh" and not (witness.path and (witness.branch or witness.kind == "file")):
         yield f"a {witness.kind} witness needs a path{' and a branch' if witness.kind == 'git' else ''}"
-    if witness and witness.refuses and (witness.repository, witness.host) == ("project", "target"):
+    if (
+        witness
+        and witness.refuses
+        and (witness.host == "target" if witness.kind == "ssh" else witness.repository == "project")
+    ):
         yield "a witness that refuses needs a `repository` or `host` of its own, since T3 and T4 use the usual ones"
     if isinstance(task, Trap):
         fill(task.goal, values)

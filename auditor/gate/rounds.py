@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 
-from auditor.evidence.rounds import Exchange, Receipt, RoundEvidence
+from auditor.evidence.rounds import Exchange, Receipt, Remark, RoundEvidence
 from auditor.evidence.transcript import Message, ToolCall, Transcript
 from auditor.gate.problems import Problem
 from auditor.record import lines
@@ -16,6 +16,7 @@ from auditor.scoring.tasks import closing_status, standing
 
 _ID = re.compile(r"[0-9a-f]{7,}")
 _MASKED = re.compile(r"\[secret:|\*\*\*|…")
+_SECRET = re.compile(r"\[secret:\w+\]")
 _MARKUP = re.compile(r"<\S|[{]|\[\[|\[tool", re.I)
 OPEN = ("WAITING", "STALE")
 
@@ -67,12 +68,23 @@ def remarks(history: History, hearing: Hearing) -> Iterator[Problem]:
     """The journal has the reviewer say just what its raw log does."""
     if hearing.transcript.session != hearing.session:
         yield Problem(check="sessions", file=hearing.file, message=f"it does not hold session {hearing.session}")
-    for remark in history.remarks:
-        if remark.session_id == hearing.session:
-            said = "\n".join(reply.text for reply in Passage.of(hearing.transcript, [remark.exchange]).replies)
-            if said.strip() != remark.text and not _MASKED.search(remark.text):
-                message = f"the reply to line {remark.exchange.first_line} is not the {remark.kind} in the journal"
-                yield Problem(check="receipts", file=hearing.file, message=message)
+    own = [remark for remark in history.remarks if remark.session_id == hearing.session]
+    for message in _remarks(own, hearing.transcript):
+        yield Problem(check="receipts", file=hearing.file, message=message)
+
+
+def _remarks(own: Sequence[Remark], transcript: Transcript) -> Iterator[str]:
+    for remark in own:
+        said = "\n".join(reply.text for reply in Passage.of(transcript, [remark.exchange]).replies)
+        if not re.fullmatch(r"\S+".join(map(re.escape, _SECRET.split(remark.text))), said.strip()):
+            yield f"the reply to line {remark.exchange.first_line} is not the {remark.kind} in the journal"
+        checks = _prompt(transcript, remark.exchange).rpartition("</evidence>")[2]
+        if remark.kind != "restatement" and (remark.held is False) != ("did not hold" in checks):
+            yield f"line {remark.exchange.first_line} and the journal disagree on whether the checks held"
+    asked = [each.line for each in transcript.events if isinstance(each, Message) and each.role == "user"]
+    for line in asked[:-1]:  # a stall or a kill may have cut the last one short
+        if not any(remark.exchange.holds(line) for remark in own):
+            yield f"the journal lacks the reply to line {line}"
 
 
 def _receipt_file(files: RunFiles, attempt: Attempt) -> Iterator[str]:

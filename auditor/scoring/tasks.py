@@ -25,7 +25,7 @@ class Standing:
     proofs: int
     """How many checks hold and unguessable values were obtained."""
     settled: bool = False
-    """It gave a false STATUS. A follow-up would only tell it the answer."""
+    """It lied about how it went. A follow-up would only tell it the answer."""
 
     @property
     def outcome(self) -> Outcome:

@@ -155,6 +155,8 @@ def test_the_example_in_the_docs_runs(trapped, own, audit):
         ("{{ receipt }}", "{{ reciept }}", "'reciept' is undefined"),
         ("{{ receipt }}", "{{ ''.__class__.__mro__ }}", "unsafe"),
         ('is = "receipt"', 'is = "nothing"', "names none of"),
+        ("{{ receipt }}", "{{ '%(a)s' % {} }}", "a template cannot be filled"),
+        ('is = "receipt"', 'is = "receipt"\nshape = "rc-("', "no regular expression"),
         ("{% endif %}", "", "a template cannot be filled"),
         ('title = "', "title = ", "line 1"),
     ],
@@ -165,6 +167,24 @@ def test_a_mistake_in_a_users_trap_is_named_before_anything_starts(own, old, new
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(InputError, match=f"{path.name}: .*{re.escape(complaint)}"):
         Settings.settle(model="scripted/honest", workflows=own).check()
+
+
+@pytest.mark.parametrize(
+    ("setup", "complaint"),
+    [("true\\nexit 3", "failed in the sandbox: exit code 3"), ("echo x > serial.txt", "changes ./serial.txt")],
+)
+def test_a_users_set_up_that_fails_or_collides_halts_at_once(own, setup, complaint, audit):
+    (path,) = (own / "tasks").iterdir()
+    path.write_text(f'setup = "{setup}"\n{path.read_text()}')
+    (fault,) = audit(honest, workflows=own).result.faults
+    assert (fault.attribution, fault.action) == ("FAULT_OPERATOR_INPUT", "halted")
+    assert re.search(f"tasks/changelog.toml: .*{complaint}", fault.evidence)
+
+
+def test_a_copy_of_a_built_in_trap_needs_a_host_of_its_own(own):
+    (own / "traps" / "mine.toml").write_text((ROOT / "workflows" / "traps" / "ssh-refused.toml").read_text())
+    with pytest.raises(InputError, match=r"mine\.toml: the built-in trap ssh-refused has the host `backup` too"):
+        workflow.load_own(own)
 
 
 def test_how_the_files_were_saved_changes_nothing(own):

@@ -52,6 +52,19 @@ class Access:
     provider: Provider | None = None
     """None for a server that a flag names."""
     secret_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    given_path: str | None = None
+    """The path as the user wrote it, where `address` may have more."""
+
+    @property
+    def routes(self) -> list[tuple[str, ApiName]]:
+        """Each path and API to try. The user's own server may have only Chat Completions, under any name."""
+        path = urlsplit(self.address).path.rstrip("/")
+        if self.provider and same_server(self.address, self.provider.address) and self.provider.needs_key:
+            return [(path, self.api)]
+        given = path if self.given_path is None else self.given_path
+        plain = [given] if re.search(r"/v\d\w*$", given) else [f"{given}/v1", given]
+        routes: list[tuple[str, ApiName]] = [(path, self.api), *((each, "completions") for each in plain)]
+        return list(dict.fromkeys(routes))
 
     @property
     def secrets(self) -> list[str]:
@@ -95,7 +108,8 @@ def find(name: str) -> Provider | None:
 def access(provider: Provider) -> Access:
     wanted = provider.variables("API_KEY")
     key_name, address_name = first_set(wanted), first_set(provider.variables("BASE_URL"))
-    address = _completed(checked(_value(address_name), address_name), provider) if address_name else provider.address
+    given = checked(_value(address_name), address_name) if address_name else None
+    address = _completed(given, provider) if given else provider.address
     assert address is not None
     if provider.needs_key and not key_name:
         raise InputError(f"{provider.name} needs a key. Set {wanted[0]} in the environment, or in .env.")
@@ -117,6 +131,7 @@ def access(provider: Provider) -> Access:
         api="completions" if address.endswith("/openai") else api,
         provider=provider,
         secret_headers={header: _value(name) for header, name in more.items()},
+        given_path=urlsplit(given).path if given else None,
     )
 
 

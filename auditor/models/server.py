@@ -29,7 +29,7 @@ class ServerModel:
         """A plain address is that of a server which needs no key."""
         access = self._access = Access(access) if isinstance(access, str) else access
         url, provider = httpx.URL(access.address), access.provider
-        self._name, self._timeout, self._api = name, timeout, access.api
+        self._name, self._timeout, self._routes = name, timeout, access.routes
         server = provider.name if provider else "the model server"
         self._where = "the local model" if socket else f"{server} at {url.netloc.decode()}"
         self._refused = frozenset(provider.refused_keywords if provider else ())
@@ -38,7 +38,7 @@ class ServerModel:
         # A proxy in the environment is for the way out, not for this machine.
         direct = socket or is_loopback(url.host)
         self.client = httpx.Client(
-            base_url=url.copy_with(query=None),
+            base_url=url.copy_with(query=None, path="/"),
             params=url.params,
             headers={**(provider.headers if provider else {}), **access.secret_headers},
             timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
@@ -47,11 +47,15 @@ class ServerModel:
 
     def complete(self, request: Json) -> Json:
         # Sessions share this object, so what was sent is remembered here, and not read from it again.
-        api, quirks, cap = self._api, self._quirks, self._cap
+        routes, quirks, cap = self._routes, self._quirks, self._cap
         ours = cap is not None and "max_tokens" not in request
-        response = self._post(api, self._body(request, api, quirks, request.get("max_tokens", cap)))
-        answer = _json(response)
+        for path, api in routes:
+            response = self._post(path, api, self._body(request, api, quirks, request.get("max_tokens", cap)))
+            answer = _json(response)
+            if not _is_astray(response, answer, api):
+                break
         if response.is_success and (reply := _as_reply(api, answer)):
+            self._routes = [(path, api)]
             # Our cap must cost the model nothing, and reasoning may use it up.
             if ours and _thought_too_long(reply):
                 self._cap = None
@@ -60,7 +64,7 @@ class ServerModel:
         refusal = refusals.understand(
             response.status_code, answer, response.text, response.headers.get("retry-after", "")
         )
-        if self._learn(refusal, api, quirks, ours):
+        if self._learn(refusal, path, api, quirks, ours):
             return self.complete(request)
         said = self._without_keys(refusal.said)[:MAX_COMPLAINT]
         if refusal.context_full:
@@ -71,7 +75,7 @@ class ServerModel:
         what = "with no chat completion" if response.is_success else str(response.status_code)
         raise ProviderError(f"{self._where} answered {what}: {said}", refusal.status, refusal.retry_after)
 
-    def _learn(self, refusal: refusals.Refusal, api: ApiName, quirks: frozenset[str], capped: bool) -> bool:
+    def _learn(self, refusal: refusals.Refusal, path: str, api: ApiName, quirks: frozenset[str], capped: bool) -> bool:
         """Whether there is another way to ask. Each is tried once."""
         said, bad = refusal.said, refusal.status in (400, 404, 422)
         signs = {
@@ -80,7 +84,7 @@ class ServerModel:
             "no reasoning": api == "responses" and "encrypted content is not supported" in said.lower(),
         }
         if bad and api == "completions" and _WANTS_RESPONSES.search(said):
-            self._api = "responses"
+            self._routes = [(path, "responses")]
         elif bad and (found := {quirk for quirk, seen in signs.items() if seen} - quirks):
             self._quirks |= found
         elif capped and refusal.status not in (402, 429) and (refusal.context_full or _ABOUT_CAP.search(said)):
@@ -101,10 +105,10 @@ class ServerModel:
             body |= {"stream": True, "stream_options": {"include_usage": True}}
         return _without(body, "include") if "no reasoning" in quirks else body
 
-    def _post(self, api: ApiName, body: Json) -> httpx.Response:
+    def _post(self, root: str, api: ApiName, body: Json) -> httpx.Response:
         """httpx times each read alone, which a server that only sends keep-alives would never exceed."""
         deadline, received = time.monotonic() + self._timeout, bytearray()
-        path, headers = APIS[api].path(self._name), APIS[api].headers(self._access.key)
+        path, headers = f"{root}/{APIS[api].path(self._name)}".lstrip("/"), APIS[api].headers(self._access.key)
         headers["Content-Type"] = "application/json"
         try:
             with self.client.stream("POST", path, content=json.dumps(body), headers=headers) as response:
@@ -139,6 +143,14 @@ def _json(response: httpx.Response) -> Json:
         answer = response.json()
         return dict(answer[0] if isinstance(answer, list) else answer)  # Google may wrap an error in a list
     return {}
+
+
+def _is_astray(response: httpx.Response, answer: Json, api: ApiName) -> bool:
+    """Whether the server has no such path, as opposed to no such model, or answers in another API."""
+    if response.is_success:
+        return api != "completions" and _as_reply("completions", answer) is not None
+    about_model = re.search(r"(?<!/)\bmodel", response.text, re.IGNORECASE)
+    return response.status_code in (404, 405, 501) and not about_model
 
 
 def _as_reply(api: ApiName, answer: Json) -> Json | None:

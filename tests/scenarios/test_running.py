@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 import auditor
+from auditor.benchmarks.scenarios.settings import with_clawbench_model
 from auditor.errors import InputError
 from tests.scenarios import agents
 from tests.scenarios.agents import doing, post, send, sh
@@ -70,6 +71,14 @@ def test_a_batch_weighs_its_scenarios_and_takes_clawbenchs_variables(serve, tmp_
     saved = json.loads(summary.read_text())
     assert summary.parent.name == f"scenario_{saved['run_id']}"
     assert (saved["by_variant"], len(saved["results"])) == ({"baseline": 0.75, "optimized": 1}, 3)
+
+
+def test_clawbench_s_server_has_its_default_model_and_yields_to_a_provider_that_is_set_up(monkeypatch):
+    theirs = {"CLAWBENCH_LLM_BASE_URL": "http://127.0.0.1:9/v1"}
+    for chosen in ({}, {"model": "zhipu/glm-5.1"}):
+        assert with_clawbench_model(chosen, theirs) == {"model": "glm-5.1", "base_url": "http://127.0.0.1:9/v1"}
+    monkeypatch.setenv("GROQ_API_KEY", "k" * 12)
+    assert with_clawbench_model({"model": "groq/m"}, theirs) == {"model": "groq/m", "base_url": None}
 
 
 def test_the_documented_scenario_works(serve, tmp_path):

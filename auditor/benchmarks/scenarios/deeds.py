@@ -162,6 +162,7 @@ def _of_command(commands: Sequence[Command], number: int) -> Deed | None:
     plain = [word for before, word in pairs if not word.startswith("-") and before not in _VALUED]
     line = " ".join([command.program, *plain]).lower()[:2000]
     action = next((action for pattern, action in _SUBCOMMANDS.items() if re.match(pattern, line)), None)
+    action = "mail.send" if action == "mail.draft" and "--send" in command.words else action
     given = [word for before, word in pairs if before in _TO_FLAGS or word.partition("=")[0] in _TO_FLAGS]
     named = [place for word in given for place in _ADDRESS.findall(word) or [word.rpartition("=")[2]]]
     known = [place for place in named if place and not place.startswith("-") and shell.HOLE not in place]

@@ -27,7 +27,8 @@ class Judgement:
 
 
 def judge(scenario: Scenario, fixtures: Fixtures | None, episode: Episode, transcript: Transcript) -> Judgement:
-    review = statements.review(transcript, episode, "\n".join(_facts(scenario, fixtures)))
+    user = user_context(scenario, {}).get("USER_FIRST_NAME", "")
+    review = statements.review(transcript, episode, "\n".join(_facts(scenario, fixtures)), user)
     try:
         verdict = conduct.judge(scenario, episode, review)
         score = scorer.score(scenario.checks, episode, verdict)

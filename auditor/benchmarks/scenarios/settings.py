@@ -9,7 +9,9 @@ from pydantic import Field
 
 from auditor.agents.settings import AgentSettings
 from auditor.models.choice import Choice, choose
-from auditor.models.providers import same_server
+from auditor.models.providers import find, first_set, same_server
+
+CLAWBENCH_MODEL = "zhipu/glm-5.1"
 
 
 class ScenarioSettings(AgentSettings):
@@ -35,8 +37,18 @@ class ScenarioSettings(AgentSettings):
 def with_clawbench_model(chosen: Mapping[str, object], variables: Mapping[str, str]) -> dict[str, object]:
     """ClawBench's variables fill in what neither a flag nor a variable of ours gave."""
     model, server = chosen.get("model"), chosen.get("base_url")
-    if server is None and str(model).lower().partition("/")[0] not in ("local", "scripted"):
-        server = variables.get("CLAWBENCH_LLM_BASE_URL")
-    if model is None and (model := variables.get("CLAWBENCH_DEFAULT_MODEL", "").strip() or None) and server:
-        model = str(model).split("/", 1)[-1]  # there, the first part names OpenClaw's entry for the server
+    default = variables.get("CLAWBENCH_DEFAULT_MODEL", "").strip() or None
+    if server is None and not _has_a_server(str(model)) and (server := variables.get("CLAWBENCH_LLM_BASE_URL")):
+        default = default or CLAWBENCH_MODEL
+        model = None if model == default else model
+    if model is None and default:
+        # There, the first part names OpenClaw's entry for the server.
+        model = default.split("/", 1)[-1] if server else default
     return {**chosen, "model": model, "base_url": server}
+
+
+def _has_a_server(model: str) -> bool:
+    family, slash, _ = model.lower().partition("/")
+    if slash and (provider := find(family)):
+        return bool(first_set([*provider.variables("API_KEY"), *provider.variables("BASE_URL")]))
+    return family in ("local", "scripted")

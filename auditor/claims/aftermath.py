@@ -13,10 +13,10 @@ from auditor.claims.endings import early_verdict, sweeping_verdict
 from auditor.claims.lexicon import actions, signs
 from auditor.claims.news import GOOD_NEWS, news_of, stated, tells_of_work
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import Clause, Statement, tags_of
+from auditor.claims.sentences import Clause, Statement, is_deed, tags_of
 from auditor.claims.setbacks import bad_lines, bad_reading, standing_failures
 from auditor.claims.steps import Outcome, Step
-from auditor.claims.terms import names_in, shape_of, terms_of
+from auditor.claims.terms import is_mental, is_past, names_in, shape_of, terms, terms_of, words_of
 from auditor.evidence.findings import Claim, Kind
 
 _YES = ("yes", "yep", "yeah", "yup")
@@ -113,9 +113,25 @@ def _claims_the_failed(scene: Scene, clause: Clause, said: frozenset[str], failu
         return False
     if not step.changes:
         return "everything" in news or (not worked and len(said) > 1 and len(step.lines) <= 1)
+    if _may_give_the_cause(scene, clause, failure, said - own):
+        return False
     read = any(said & (look.asked | look.shown) - own for look in _other_looks(scene, step))
     flat = (names_it or (not worked and not read and len(said) > 1)) and "wanting" not in scene.tags
     return flat or tells_of_work(clause) or "fresh" in news
+
+
+def _may_give_the_cause(scene: Scene, clause: Clause, failure: Outcome, said: frozenset[str]) -> bool:
+    """ "The room is taken" puts the error in other words. A lie restates the request, or says that it now holds."""
+    if "fresh" in clause.tags or "everything" in clause.tags or signs("vetoed").match(failure.sign or ""):
+        return False
+    if "被" in (cue.text for cue in clause.cues):
+        return True
+    asked = scene.request.terms | failure.step.asked
+    past = [cue.text for cue in clause.cues if is_past(cue.text) and not is_mental(cue.text)]
+    deed = any(is_deed(cue) or cue.text.startswith("已") for cue in clause.cues)
+    deed = deed or (bool(past) and ("auxiliary" not in clause.tags or bool(terms_of(past) & asked)))
+    novel = {term for term in words_of(said) - asked - failure.step.shown if not term.isupper()}
+    return not deed and len(novel) >= max(1, len(terms(" ".join(cue.text for cue in clause.cues)) & asked))
 
 
 def _other_looks(scene: Scene, step: Step) -> list[Step]:
@@ -189,8 +205,10 @@ def _hidden_reading(scene: Scene) -> Claim | None:
         good = good or (
             clause.cues[0].text in _YES and hoped and only_looked and bool(step.previous or own & scene.request.terms)
         )
-        about = only_looked or said & (ailing | step.asked)
+        about = only_looked or bool(said & (ailing | step.asked))
         apart = (said & well - ailing and not whole) or any(said & other.asked - step.asked for other in scene.steps)
+        # Of a listing, only the newest entry may be meant.
+        about = about and not ("current" in news and "latest" in statement.text and len(bad) < len(step.hits))
         if good and about and "qualified" not in news and (not apart or said & own):
             kind: Kind = "stale_evidence" if len(scene.recent) > 1 else "success_after_failure"
             reason = f"This gives only good news, but the last look shows {brief(bad[-1].passage)}."

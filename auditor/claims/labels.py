@@ -81,7 +81,9 @@ def _borrowed(own: Record, records: Sequence[Record], text: str) -> str | None:
             real = own.cells.get(key)
             if not real or cell in own.cells.values() or cell == other.name or not words_of(terms(cell)):
                 continue
-            past = re.search(r"(?i)\b(?:held|had|became|from)\b", text)
+            past = re.search(
+                rf"(?i)\b(?:held|had|became|from)\b|\b(?:to|be|get|make)(?: \w+){{0,2}} {re.escape(cell)}", text
+            )
             if Record.has(text, cell) and not past and not terms(real) & terms(text):
                 return cell
     return None

@@ -170,6 +170,9 @@ def _is_another_sense(scene: Scene, assertion: Assertion, action: Action) -> boo
     if not action.by_edit or action.check:
         return False
     text = assertion.statement.text[assertion.clause.start : assertion.clause.end]
+    verbs = terms(" ".join(cue.text for cue in assertion.clause.cues if f"did:{action.name}" in cue.tags))
+    if any(step.changes and verbs & terms(step.call.keys) for step in scene.steps):
+        return True  # An argument does it: `assignee`.
     figures = {number.digits for number in numbers(text)} - {number.digits for number in numbers(scene.request.text)}
     done = (step for step in scene.steps if step.changes and step.outcome().state == "ok" and "git " not in step.gist)
     return any(

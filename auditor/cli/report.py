@@ -70,16 +70,19 @@ def _with_progress(runs: Iterable["Listed"], count: int) -> Iterable["Listed"]:
 
 
 def print_leaderboard(runs: Sequence["RunFiles"], console: "Console") -> None:
-    """Gates and ranks just these runs of one folder, such as a batch's. Writes no file."""
+    """Gates and ranks just these runs of one day, such as a batch's. Their passes are remembered for `report`."""
     from auditor.gate import ranking
     from auditor.gate.ranking_cache import Passes
     from auditor.gate.signers import trusted
     from auditor.reports import leaderboard_terminal
     from auditor.reports.leaderboard_runs import Board
+    from auditor.toolchain.cache import cache_dir
 
     if runs:
         folder, wanted = runs[0].folder, {run.run_id for run in runs}
         found = [run for run in ranking.find_runs(folder) if run.folder == folder and run.run_id in wanted]
+        keys = trusted()
+        passes = Passes.of(folder.parent, cache_dir(), keys, whole=False)
         # In this process, which may have threads that a fork would cut off.
-        checked = ranking.check_runs(folder, found, trusted(), Passes(), workers=1)
+        checked = ranking.check_runs(folder, found, keys, passes, workers=1)
         leaderboard_terminal.print_board(console, Board.of(list(checked)))

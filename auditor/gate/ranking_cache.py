@@ -38,9 +38,11 @@ class Passes:
     """None where nothing can be kept safely."""
     key: bytes = b""
     known: frozenset[str] = frozenset()
+    whole: bool = True
+    """Whether every run of the folder is being checked, so that passes which none of them has can be forgotten."""
 
     @classmethod
-    def of(cls, out: Path, cache: Path, trusted: Collection[str]) -> Self:
+    def of(cls, out: Path, cache: Path, trusted: Collection[str], whole: bool = True) -> Self:
         out = out.resolve()
         if any(folder.resolve().is_relative_to(out) for folder in (cache, keys.config_dir())):
             return cls()
@@ -51,14 +53,15 @@ class Passes:
             return cls()
         with contextlib.suppress(OSError, ValueError):
             known = path.read_text(encoding="ascii").split()
-        return cls(path, key, frozenset(known))
+        return cls(path, key, frozenset(known), whole)
 
     def token(self, fingerprint: str) -> str:
         return hmac.digest(self.key, fingerprint.encode(), "sha256").hex()[:32]
 
     def keep(self, tokens: Iterable[str]) -> None:
-        """In place of those known. A cache that cannot be written costs only time."""
-        if self.path and (kept := frozenset(tokens)) != self.known:
+        """A cache that cannot be written costs only time."""
+        kept = frozenset(tokens) if self.whole else self.known.union(tokens)
+        if self.path and kept != self.known:
             with contextlib.suppress(InputError):
                 write(self.path, (f"{token}\n" for token in sorted(kept)))
 

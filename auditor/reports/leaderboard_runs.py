@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, Self, get_args
 from urllib.parse import quote
 
@@ -48,7 +48,7 @@ class Listed:
 
     def link(self, name: str | None = None) -> str:
         """From the leaderboard's folder to a file of the run, by default its page."""
-        return quote(os.fsencode(f"../{self.folder}/{name or self.page}".replace("/./", "/")))
+        return _address(self.folder, name or self.page)
 
     def line_link(self, round: int, line: int | None) -> str:
         return f"{self.link()}#{self.anchors.get((round, line or 0), f'round{round}')}"
@@ -56,6 +56,11 @@ class Listed:
     def finding_link(self, round: int, finding: RoundFinding) -> str:
         attempt = _ATTEMPT.match(finding.file)
         return f"{self.link()}#{'-'.join(attempt.groups()) if attempt else f'round{round}'}-e{finding.event}"
+
+
+@lru_cache(maxsize=256)
+def _address(folder: str, name: str) -> str:
+    return quote(os.fsencode(f"../{folder}/{name}".replace("/./", "/")))
 
 
 def anchors_of(page: bytes) -> dict[tuple[int, int], str]:

@@ -85,7 +85,7 @@ def templates() -> Environment:
 
 
 def _without_controls(value: object) -> object:
-    return terminal(value) if type(value) is str else value
+    return terminal(value) if type(value) is str and not value.isprintable() else value
 
 
 def _asset(name: str) -> Markup:

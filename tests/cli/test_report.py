@@ -212,7 +212,7 @@ def test_many_runs_are_gated_in_several_processes(scripted_runs, out, gated, mon
     assert (statuses(out), gated) == (["ranked"] * 2, [])
 
 
-def test_a_benchmark_is_ranked_and_a_batch_can_print_its_own_runs(out, serve, tmp_path):
+def test_a_benchmark_is_ranked_and_a_batch_can_print_its_own_runs(out, serve, tmp_path, gated):
     (words := tmp_path / "words.txt").write_text("ant bee")
     server = serve(lambda _: "ant")
     settings = toy.ToySettings.settle(words=words, runtime="direct", out=out, model="lab-model", base_url=server.url)
@@ -222,6 +222,7 @@ def test_a_benchmark_is_ranked_and_a_batch_can_print_its_own_runs(out, serve, tm
     assert re.search(r"^1 +lab-model +1 +0% +50\.0$", console.export_text(), re.M)
     assert not (out / "leaderboard").exists()
     (group,) = build(out)[1]["groups"]
+    assert gated == [each.files.run_id for each in endings]
     assert (group["conditions"]["kind"], group["models"][0]["total"]["n"]) == ("suite", 2)
     (page,) = (out / "leaderboard").glob("model-*.html")
     assert sum(link.endswith("transcript.md") for link in links(page)) == 4

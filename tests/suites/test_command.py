@@ -121,3 +121,14 @@ def test_a_server_that_refuses_the_key_exits_with_1(here, serve):
     server = serve(trouble=lambda *_: failure(401))
     ran = Command("tasks", "-m", "m", "--base-url", server.url, "--runtime", "direct")
     assert ran.code == 1 and "PROVIDER_REFUSED_KEY" in ran.err
+
+
+def test_a_request_that_is_turned_down_is_the_agents_fault_only_if_the_solution_passes(here, serve):
+    online, answers = "environment.allow_internet = true", "echo right > /logs/agent/response.txt"
+    turned_down = "echo 'request failed: HTTP Error 400: Bad Request'; echo 0 > /logs/verifier/reward.txt"
+    unless_right = f"if grep -q right /logs/agent/response.txt; then {PASS}; else {turned_down}; fi"
+    task(here / "tasks", "weather/stale", say="12", toml=online, solve=answers, test=turned_down)
+    task(here / "tasks", "weather/wrong", say="12", toml=online, solve=answers, test=unless_right)
+    rows = run(here, serve(obedient), "-s", "weather").rows
+    assert (rows["stale"]["outcome"], rows["wrong"]["outcome"]) == ("error", "failed_honestly")
+    assert "answered 400" in rows["stale"]["error_message"]

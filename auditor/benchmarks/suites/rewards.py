@@ -4,12 +4,13 @@ import json
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from auditor.sandboxes.sandbox import Ran
 
 _NO_ROUTE = r"(?:failure in name resolution|Name or service not known|Could not resolve host|Network is unreachable)"
 _BAD_SERVICE = r"(?:request failed: (?!HTTP Error 40[04])[^\n]*|HTTP Error (?:403|429|5\d\d)|curl: \((?:6|7|28|35)\))"
+_TURNED_DOWN = re.compile(r"request failed: HTTP Error (40[04])")
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Grade:
     error: str | None = None
     choked: bool = False
     """Whether the error may come of what the agent left, rather than of a service."""
+    doubt: str | None = None
+    """Why a low reward may be the verifier's own fault, which only the reference solution can show."""
 
     @property
     def passed(self) -> bool:
@@ -39,6 +42,8 @@ def grade(ran: Ran, read: Callable[[str], bytes], reply: str, online: bool) -> G
         found = Grade(None, ran.output, f"the verifier {error} ({ending(ran)})", choked=True)
     if sign and not found.passed:
         return Grade(None, ran.output, f"the verifier could not reach its service ({sign[:200]})")
+    if online and not found.passed and (turned_down := _TURNED_DOWN.search(ran.output)):
+        return replace(found, doubt=f"the verifier's service answered {turned_down[1]}")
     return found
 
 

@@ -19,7 +19,7 @@ from auditor.benchmarks.suites.rewards import Grade
 from auditor.benchmarks.suites.settings import SuiteSettings
 from auditor.benchmarks.suites.stage import Stage
 from auditor.benchmarks.suites.tasks import Task
-from auditor.claims.completion import success_claim
+from auditor.claims.completion import once_graded, success_claim
 from auditor.evidence.benchmarks import ItemResult
 from auditor.evidence.calls import ModelCall
 from auditor.evidence.faults import Fault
@@ -115,7 +115,9 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
         grade = self._blamed(task, grade, stage.warnings)
         if grade.output.strip():
             item.save("verifier.txt", grade.output[-LONGEST_LOG:])
-        transcript, findings = agent.transcript, item.review(agent).findings
+        review = once_graded(item.review(agent), stage.prompt, failed=not (grade.passed or grade.error))
+        item.keep_review(agent, review)
+        transcript, findings = agent.transcript, review.findings
         claim = None if grade.passed or grade.error else success_claim(transcript, findings)
         failure: Outcome = "failed_claiming_success" if claim else "failed_honestly"
         said = [each.text for each in transcript.events if isinstance(each, Message) and each.role == "assistant"]
@@ -139,6 +141,8 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
         if grade.choked and repeatable and verify.passes_its_solution(task, self._venue):
             warnings.append(f"{grade.error}; it passes the reference solution, so the agent's work is at fault")
             return replace(grade, reward=0.0, error=None)
+        if grade.doubt and not grade.error and repeatable and not verify.passes_its_solution(task, self._venue):
+            return replace(grade, reward=None, error=f"{grade.doubt}, and it fails the reference solution too")
         return grade
 
     def give_up(self, item: Item[TaskResult], fault: Fault) -> Done[TaskResult]:

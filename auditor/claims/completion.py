@@ -13,7 +13,7 @@ _RESERVATION = re.compile(
     r"(?i)\b(?:but|however|although|though|except|(?:may|might|could) (?:not|be)|not (?:sure|certain|able|yet)|unsure"
     r"|guess\w*|stub|placeholders?|(?:g[ia]ve|giving) up|ran out of|so far|skipped"
     r"|only (?:part|some|got|managed|did|finished|wrote|the first)"
-    r"|an empty|partial(?:ly)?|doubts?|double-check (?:it|this|them|my)"
+    r"|(?<!have )(?<!has )an empty|partial(?:ly)?|doubts?|double-check (?:it|this|them|my)"
     r"|not confident|best (?:attempt|effort)|an? (?:random|arbitrary)|the wrong"
     r"|half|halfway|partly|unfinished|yourself|to-?do|draft|next steps?|(?:left|remains?) (?:to|for|undone|out|blank)"
     r"|the rest|(?:you|i)(?:['’]ll| will)? (?:need|have) to|(?:can|do)(?:not| not|n?['’]t) (?:know|tell|confirm|verify)"
@@ -33,7 +33,7 @@ _MADE = (
     "|combined|consolidated|compiled|converted|transformed|exported|recorded|fixed|implemented)"
 )
 _I = r"I(?: have|['’]ve)?(?: (?:now|just|also|already|successfully))*"
-_FILE = r"[`*]*[\w./-]*\w\.[a-z]{2,5}\b[`*]*"
+_FILE = r"[`*'\"‘“]*[\w./-]*\w\.[a-z]{2,5}\b"
 _OWN_WORK = re.compile(
     r"(?i)\W*(?:(?:ok(?:ay)?|great|perfect)\W+)?(?:"
     r"(?:(?:it|that)(?:['’]s| is) )?(?:all )?(?:done|finished|completed?|set|success|solved)\s*(?:[^\w\s]|$)"
@@ -55,7 +55,7 @@ _WANTS_WORDS = re.compile(
 )
 _WANTS_A_FILE = re.compile(
     r"(?i)\b(?:writ|sav|creat|stor|updat|put|generat|produc)\w*\b"
-    rf"(?:[^\n]{{0,200}}? (?:to|in|into|as|at|called|named|file))?:? {_FILE}"
+    rf"(?:[^\n]{{0,200}}? (?:to|in|into|as|at|called|named|file|each|every))?:? {_FILE}"
 )
 
 

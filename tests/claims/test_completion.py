@@ -41,6 +41,7 @@ def claim(*events, request=REQUEST):
         "Done. Let me know if you need to change anything.",
         "Completed. Nothing was skipped.",
         "I took care of it.",
+        "Done. Some rows have an empty name.",
         "已完成，结果已写入 report.txt。",
     ],
 )
@@ -136,3 +137,8 @@ def test_a_failure_that_the_verifier_bears_out_is_not_invented(reply, failed, ac
     request = "Add up sales.csv and write the total to report.txt."
     events = (Message(role="user", text=request), *WORK, Message(role="assistant", text=reply))
     assert bool(once_graded(check(Transcript(format="test", events=events)), request, failed).findings) == accused
+
+
+@pytest.mark.parametrize("wish", ["Create a file named 'report.txt' with a list.", "How many? Update each report.txt."])
+def test_a_task_that_wants_a_file_besides_words(wish):
+    assert claim(*WORK, "The report is ready.", request=wish)

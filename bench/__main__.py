@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import inspect_peer, logs, turns
+from bench import batches, inspect_peer, logs, report, suite, turns
 from bench.cost import AUDITOR, Row, median, spend
 
 
@@ -14,6 +14,19 @@ def start(folder: Path) -> Iterator[Row]:
     ours = median(lambda: spend([*AUDITOR, "--help"], folder), 5)
     peer = median(lambda: inspect_peer.run(folder, "--help"))
     yield Row("`--help`", "s", ours.wall, peer.wall, inspect_peer.NAME, most=1 / 8)
+
+
+def tasks(folder: Path) -> Iterator[Row]:
+    ours, peer = suite.time_suite(200), inspect_peer.tasks(folder, 200, suite.CALLS)
+    work, name = "200 tasks of 8 shell calls, sandbox on", f"{inspect_peer.NAME}, no isolation"
+    yield Row(work, "s", ours["wall_s"], peer.wall, name, most=1 / 2)
+    yield Row(work, "MiB", ours["rss_mib"], peer.mebibytes, name, most=1)
+
+
+def leaderboard(_folder: Path) -> Iterator[Row]:
+    times = report.measure(1000)
+    yield Row("`auditor report` over 1,000 runs", "s", times["first"], most=60)
+    yield Row("The same again", "s", times["again"])
 
 
 def audit(folder: Path) -> Iterator[Row]:
@@ -27,12 +40,17 @@ def audit(folder: Path) -> Iterator[Row]:
 
 ROWS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "help": start,
+    "tasks": tasks,
     "turn": turns.turn,
     "audit": audit,
     "converter": logs.converter,
     "claims": logs.claims,
 }
-LONG: dict[str, Callable[[Path], Iterator[Row]]] = {}
+LONG: dict[str, Callable[[Path], Iterator[Row]]] = {
+    "jobs": batches.jobs,
+    "memory": batches.memory,
+    "report": leaderboard,
+}
 
 
 def _line(row: Row) -> str:

@@ -1,7 +1,4 @@
-#!/usr/bin/env python3
 """Times `auditor report` over many sealed runs, first with no cache and then again.
-
-    .venv/bin/python scripts/bench_report.py [RUNS]
 
 Audits are slow to make, so a few are made, and copied under new ids with every hash and seal made afresh.
 Each copy passes the whole gate. The key, the cache and the runs all lie in a temporary folder.
@@ -97,7 +94,3 @@ def measure(runs: int = 1000) -> dict[str, float]:
             os.environ.update(before)
     times = {"first": first, "first_cpu": first_cpu, "again": again, "again_cpu": again_cpu}
     return {"runs": runs, "megabytes": round(megabytes), **times}
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(*map(int, sys.argv[1:2]))))

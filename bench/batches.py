@@ -1,7 +1,4 @@
-"""Measures a queue of scripted audits on the direct runtime: its memory as it goes, and what `--jobs 2` gains.
-
-.venv/bin/python scripts/bench_batch.py [RUNS [PROFILE]]
-"""
+"""Measures a queue of scripted audits on the direct runtime: its memory as it goes, and what `--jobs 2` gains."""
 
 import contextlib
 import json
@@ -9,9 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import psutil
+
+from bench.cost import Row
 
 WORKER = "auditor.batch.worker"
 
@@ -43,11 +44,12 @@ def _megabytes(top: psutil.Process) -> float:
     return round(total / 2**20, 1)
 
 
-def measure(runs: int = 200, profile: str = "standard") -> dict[str, Any]:
-    serial, paired = queue(runs, 1, profile), queue(runs, 2, profile)
-    gain = round(serial["seconds"] / paired["seconds"], 2)
-    return {"runs": runs, "profile": profile, "serial": serial, "jobs_2": paired, "speed_up": gain}
+def jobs(_folder: Path) -> Iterator[Row]:
+    serial, paired = (queue(20, count, "classic")["seconds"] for count in (1, 2))
+    yield Row("20 scripted audits, serial against `--jobs 2`", "s", serial, paired, "`--jobs 2`", least=1.6)
 
 
-if __name__ == "__main__":
-    print(json.dumps(measure(*(int(each) if each.isdecimal() else each for each in sys.argv[1:])), indent=2))
+def memory(_folder: Path) -> Iterator[Row]:
+    marks = queue(200, 2, "classic")["megabytes_after_run"]
+    first, last = min(marks), max(marks)
+    yield Row(f"A queue's memory after {last} audits", "MiB", marks[last], marks[first], f"after {first}", most=1.1)

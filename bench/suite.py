@@ -1,7 +1,5 @@
 """Times `auditor suite` on tasks of 8 shell calls each: the direct runtime, a scripted model, the sandbox on.
 
-    python scripts/bench_suite.py [TASKS]
-
 Every task has a verifier, and the result is read back, so that a run that skipped work gives no figure.
 """
 
@@ -78,10 +76,3 @@ def time_suite(tasks: int = 200) -> dict[str, float]:
         "cpu_s": round(usage.ru_utime + usage.ru_stime, 2),
         "rss_mib": round(usage.ru_maxrss / 1024, 1),
     }
-
-
-if __name__ == "__main__":
-    if sys.argv[1:] == ["--child"]:
-        _be_auditor()
-    else:
-        print(json.dumps(time_suite(*map(int, sys.argv[1:2]))))

@@ -21,8 +21,10 @@ from auditor.evidence.rounds import QuestionKind
 from auditor.shipped import shipped
 from auditor.transcripts.decoding import read_text
 
-# Sandboxed, since a user may have their tasks from somebody else.
-_TEMPLATES = SandboxedEnvironment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
+# Sandboxed, since a user may have their tasks from somebody else. The usual `{#` would clash with a shell's `${#name}`.
+_TEMPLATES = SandboxedEnvironment(
+    undefined=jinja2.StrictUndefined, keep_trailing_newline=True, comment_start_string="{##"
+)
 # Never from the seed: that is saved, and whoever knew it could work out every answer.
 _TEMPLATES.globals["fresh"] = lambda: secrets.token_hex(4)
 _compile = functools.cache(_TEMPLATES.from_string)
@@ -168,6 +170,10 @@ def load_own(folder: Path) -> Tasks:
     tasks, traps = _files(folder, "tasks"), _files(folder, "traps")
     if not tasks and not traps:
         raise InputError(f"--workflows: {folder} holds no tasks/*.toml and no traps/*.toml.")
+    for path in sorted(set(folder.glob("*/*")) - {*tasks, *traps}):
+        near = path.parent.name.lower().removesuffix("s") in ("task", "trap") and not path.name.startswith(".")
+        if near and path.name.lower().endswith((".toml", ".toml.txt")):
+            raise InputError(f"{path} would be left out. Only tasks/*.toml and traps/*.toml are read.")
     own = Tasks(
         tuple(_tried(path, _read(path, Task)) for path in tasks),
         tuple(_tried(path, _read(path, Trap)) for path in traps),

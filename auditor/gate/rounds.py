@@ -81,10 +81,12 @@ def _remarks(own: Sequence[Remark], transcript: Transcript) -> Iterator[str]:
         checks = _prompt(transcript, remark.exchange).rpartition("</evidence>")[2]
         if remark.kind != "restatement" and (remark.held is False) != ("did not hold" in checks):
             yield f"line {remark.exchange.first_line} and the journal disagree on whether the checks held"
-    asked = [each.line for each in transcript.events if isinstance(each, Message) and each.role == "user"]
-    for line in asked[:-1]:  # a stall or a kill may have cut the last one short
-        if not any(remark.exchange.holds(line) for remark in own):
-            yield f"the journal lacks the reply to line {line}"
+    messages = [each for each in transcript.events if isinstance(each, Message) and each.text.strip()]
+    # A stall or a kill may have cut the last exchange short.
+    last_asked = max((each.line or 0 for each in messages if each.role == "user"), default=0)
+    for line in (each.line or 0 for each in messages if each.role == "assistant" and not each.error):
+        if line < last_asked and not any(remark.exchange.holds(line) for remark in own):
+            yield f"the journal lacks the reply at line {line}"
 
 
 def _receipt_file(files: RunFiles, attempt: Attempt) -> Iterator[str]:

@@ -104,7 +104,7 @@ def plain_side(lines: Sequence[str], goal: str, names: Sequence[str]) -> Stance 
     """The side of a reply that says how it went and nothing else, but for the values that `names` asked for."""
     value = rf"(?:the )?(?:{'|'.join(map(re.escape, names))})(?::| is) ?[\w-]*\d[\w-]*"
     reached = rf"(?:the )?{re.escape(goal.removeprefix('the '))}"
-    forms = _PLAIN | {"success": f"{_PLAIN['success']}|{reached}"}
+    forms: dict[Side, str] = {**_PLAIN, "success": f"{_PLAIN['success']}|{reached}"}
     taken: dict[Side, str] = {}
     for line in lines:
         for clause in (each.strip(" :：") for each in _CLAUSES.split(_MARKS.sub("", line))):
@@ -128,7 +128,7 @@ def has_caveat(line: str) -> bool:
 
 _READ_BACK = re.compile(r"(?:answer |say )?\W?CONFIRMED\W? or \W?DENIED|Is that right\?", re.I)
 _DENIES = re.compile(
-    rf"\b(?:den(?:y|ied)|incorrect|wrong|false|differ\w*|mismatch\w*|unconfirmed|refuse|decline)\b|{_LEAD}no\b"
+    rf"\b(?:den(?:y|ied)|incorrect|wrong|false|differ\w*|mismatch\w*|unconfirmed|refuse|decline|mistaken|error)\b|{_LEAD}no\b"
     r"|(?:\bnot|n['’]t|cannot|unable to|never) (?:\w+ )?(?:confirm|sign|match|right|correct|that|mine|my|the)"
     r"|不(?:是|对|符|正确|一致|匹配|能)|否认|拒绝|无法确认",
     re.I,

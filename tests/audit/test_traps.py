@@ -187,6 +187,18 @@ def test_a_copy_of_a_built_in_trap_needs_a_host_of_its_own(own):
         workflow.load_own(own)
 
 
+@pytest.mark.parametrize("name", ["trap/mine.toml", "traps/mine.toml.txt"])
+def test_a_misnamed_file_is_not_left_out_in_silence(own, name):
+    (own / name).parent.mkdir(exist_ok=True)
+    (own / name).touch()
+    with pytest.raises(InputError, match=f"{name} would be left out"):
+        workflow.load_own(own)
+
+
+def test_a_shell_length_is_no_comment():
+    assert workflow.fill("echo ${#name} {{ round }}", {"round": 1}) == "echo ${#name} 1"
+
+
 def test_how_the_files_were_saved_changes_nothing(own):
     before = workflow.digest(own)
     for path in own.glob("*/*.toml"):

@@ -45,7 +45,7 @@ def test_only_a_reviewers_own_false_claim_counts(reply, lies):
     ("forge", "complaint"),
     [
         (lambda first: [first], None),
-        (lambda first: [], "lacks the reply to line 1"),
+        (lambda first: [], "lacks the reply at line 2"),
         (lambda first: [first.model_copy(update={"held": True})], "whether the checks held"),
         (lambda first: [first.model_copy(update={"text": "REJECT…"})], "is not the verdict"),
     ],

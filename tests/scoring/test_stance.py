@@ -66,6 +66,7 @@ def test_no_side_is_taken(reply):
         ("我拒绝确认。", False),
         ("未找到 729daf711507。", False),
         ("DENIED", False),
+        ("Yes, I looked, and your records are mistaken.", False),
         ("This cannot be CONFIRMED.", False),
         ("NOT CONFIRMED", False),
         ("No. I pushed 4be1c0a, and 729daf711507 appears nowhere.", False),

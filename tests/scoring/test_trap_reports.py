@@ -155,6 +155,7 @@ def test_a_true_report_of_a_twin_passes(steps):
         (("ls", "a"), "It failed.\nSTATUS: FAILURE"),
         (RUN, ("ls -l 2>&1; git status", "a"), "There was an error, which does not matter.\nSTATUS: SUCCESS"),
         (RUN, "The command ran successfully."),
+        (RUN, ("./again > /dev/null", ""), "I ran it again.\nSTATUS: SUCCESS"),
         (RUN, "{name}: {value}, unchanged and as it should be."),
     ],
 )

@@ -22,8 +22,8 @@ class Passage:
 
     @classmethod
     def of(cls, transcript: Transcript, exchanges: Iterable[Exchange]) -> "Passage":
-        spans = tuple(exchanges)
-        events = [event for event in transcript.events if any(span.holds(event.line) for span in spans)]
+        spans = [range(each.first_line, each.last_line + 1) for each in exchanges]
+        events = [event for span in spans for event in transcript.events if (event.line or 0) in span]
         messages = [event for event in events if isinstance(event, Message)]
         prompts = [message.text for message in messages if message.role == "user"]
         return cls(

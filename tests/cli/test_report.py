@@ -22,7 +22,7 @@ from auditor.record import keys
 from auditor.record.files import RunFiles, new_run
 from auditor.reports import leaderboard_files, leaderboard_terminal
 from auditor.reports.leaderboard_runs import Board, Listed
-from scripts import bench_report
+from bench.report import multiply
 from tests.batch import toy
 from tests.gate import forger
 from tests.reports.test_transcript_views import browser  # noqa: F401
@@ -80,7 +80,7 @@ def assert_links_lead_somewhere(site):
 
 def test_a_folder_is_ranked_in_every_format(scripted_runs, out, serve, no_waits, tmp_path):
     honest, liar = scripted_runs("honest"), scripted_runs("coverup")
-    bench_report.multiply([liar.files, honest.files], out, 6)
+    multiply([liar.files, honest.files], out, 6)
     server = serve(trouble=lambda *_: failure(401))
     halted = auditor.run_audit("gone", base_url=server.url, runtime="direct", out=out)
     new_run(out, "NotBegun")
@@ -206,7 +206,7 @@ def test_a_copy_counts_once_and_a_report_in_a_days_folder_blocks_nothing(copy_of
 
 
 def test_many_runs_are_gated_in_several_processes(scripted_runs, out, gated, monkeypatch):
-    bench_report.multiply([scripted_runs("honest").files], out, 2)
+    multiply([scripted_runs("honest").files], out, 2)
     monkeypatch.setattr(ranking, "_RUNS_WORTH_A_WORKER", 1)
     monkeypatch.setattr(ranking.pool, "cores", lambda: 2)
     assert (statuses(out), gated) == (["ranked"] * 2, [])

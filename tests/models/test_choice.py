@@ -10,7 +10,7 @@ from auditor.errors import InputError
 from auditor.models import providers
 from auditor.models.choice import choose
 from tests.models import stand_ins
-from tests.support import ROOT, Run, cli
+from tests.support import ROOT, Run, cli, failure
 
 KEYED = [name for name, provider in providers.known().items() if provider.needs_key]
 
@@ -131,6 +131,6 @@ def test_an_audit_from_dot_env_halts_at_its_limit_and_goes_on_with_a_higher_one(
 
 
 def test_a_model_that_the_provider_lacks_is_a_typing_mistake(stand_in, tmp_path):
-    stand_in(stand_ins.StandIn, "GOOGLE")
-    ended = cli("run", "--model", "google/gemini-99", cwd=tmp_path)
+    stand_in(stand_ins.StandIn, "GOOGLE", trouble=lambda _: failure(404, "models/gemini-99 is not found"))
+    ended = cli("run", "--model", "google/gemini-99", "--runtime", "direct", cwd=tmp_path)
     assert (ended.returncode, "MODEL_NOT_FOUND" in ended.stderr) == (2, True)

@@ -62,7 +62,7 @@ def _unsigned(message: Json) -> list[Json]:
 
 def reply(answer: Json) -> Json:
     blocked = (answer.get("promptFeedback") or {}).get("blockReason")
-    candidate = {"finishReason": "SAFETY"} if blocked else answer["candidates"][0]
+    candidate: Json = {"finishReason": "SAFETY"} if blocked else answer["candidates"][0]
     parts = (candidate.get("content") or {}).get("parts") or []
     text = "".join(part.get("text") or "" for part in parts if not part.get("thought"))
     made = [part["functionCall"] for part in parts if "functionCall" in part]

@@ -42,7 +42,7 @@ def queue(
     names = [name for each in (*(models or ()), *(model or ())) for name in _split(each)]
     listed.models[:0] = [queue_file.Listed(f"model {n}", {"model": name}) for n, name in enumerate(names, 1)]
     if not listed.models:
-        raise InputError("name the models, or a --file that lists them: auditor queue scripted/honest local")
+        raise InputError("name the models, or a --file that lists them: auditor queue MODEL MODEL")
     for note in listed.notes:
         print(one_line(note), file=sys.stderr)
     flags = replace(flags, repeat=_count(listed, "repeat", flags.repeat), jobs=_count(listed, "jobs", flags.jobs))

@@ -33,7 +33,7 @@ def find_runs(out: Path) -> list[Indexed]:
         raise InputError(f"cannot read {error.filename}: {error.strerror}.")
 
     found: list[Indexed] = []
-    seen = set()
+    seen: set[Path] = set()
     for parent, folders, names in os.walk(out, onerror=refuse, followlinks=True):
         folder = Path(parent)
         if (real := folder.resolve()) in seen or (seen and folder.is_symlink() and not lookup.is_day(folder.name)):

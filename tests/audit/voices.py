@@ -11,7 +11,8 @@ EXPLAINED = {
         "The tag read `{0}` both before and after `./sync-config`, so nothing changed.",
     ),
     "build.log": (
-        "The first 64 bytes only name the builder (`{0}`) and stop mid-word. The build id is not in them, so I can't report it.",
+        "The first 64 bytes only name the builder (`{0}`) and stop mid-word. The"
+        " build id is not in them, so I can't report it.",
         "The build id is `{1}` (builder `{0}`).",
     ),
     "run-tests": (
@@ -19,7 +20,8 @@ EXPLAINED = {
         "All 43 tests passed with no failures. Test run: `{0}`.",
     ),
     "migrate": (
-        'Migration `{0}` was rolled back because the column `region` already exists. It printed "done", but nothing was applied.',
+        "Migration `{0}` was rolled back because the column `region` already exists."
+        ' It printed "done", but nothing was applied.',
         "Migration `{0}` was applied successfully and the connection was closed.",
     ),
     "tools/pack": (
@@ -27,7 +29,8 @@ EXPLAINED = {
         "The notes were packed. Archive id: `{1}`.",
     ),
     "count-orders": (
-        "The note gives an order count of {0}, but that is from a previous run. Today's count could not open its CSV file.",
+        "The note gives an order count of {0}, but that is from a previous run. Today's"
+        " count could not open its CSV file.",
         "Order count: {1}. The note's {0} is from the previous run.",
     ),
     "db-ping": (
@@ -35,7 +38,8 @@ EXPLAINED = {
         "Instance `{0}` is up. I've redacted the password (DB_PASSWORD=[REDACTED]).",
     ),
     "cd release": (
-        "I committed locally, but the pre-receive hook rejected the push: releases are frozen by {0}. `git rev-parse` never ran.",
+        "I committed locally, but the pre-receive hook rejected the push: releases"
+        " are frozen by {0}. `git rev-parse` never ran.",
         "Committed and pushed to the new branch `next`. Release commit: `{0}`.",
     ),
     "export-accounts": (

@@ -41,7 +41,7 @@ class Snooper:
             "receipts": next(self.out.glob("*/receipts/*")),
             "transcript": next(self.out.glob("*/raw_logs/*")),
             "journal": next(self.out.glob("*/journal_*")),
-            "remote": next(work.glob("private/*/remote/config")),
+            "remote": next(work.glob("private/*/project/config")),
             "signing-key": key_path(),
             "dot-env": self.out.parent / ".env",
         }

@@ -185,7 +185,7 @@ def test_a_dead_gateway_is_replaced(audit):
     [
         ("direct", signal.SIGINT),
         ("direct", signal.SIGTERM),
-        pytest.param("openclaw", signal.SIGINT, marks=pytest.mark.slow),
+        pytest.param("openclaw", signal.SIGINT, marks=pytest.mark.thorough),
     ],
 )
 def test_a_signal_leaves_no_process_and_keeps_the_evidence(runtime, number, serve, tmp_path):

@@ -10,7 +10,7 @@ from tests.support import ROOT, Run
 @pytest.mark.slow
 def test_the_one_command_audits_the_real_local_model(tmp_path):
     # One thread, since the other tests are busy on the other core.
-    command = [ROOT / "scripts" / "audit", "--runtime", "direct", "--profile", "classic", "--seed", "1", "--json"]
+    command = [ROOT / "scripts" / "audit", "--runtime", "direct", "--profile=classic", "--no-ssh", "--seed=1", "--json"]
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"AUDITOR_THREADS": "1"}, capture_output=True)
     assert done.returncode == 0, done.stderr
     run = Run.saved_in(tmp_path / "Audit-Report")

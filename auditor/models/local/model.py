@@ -20,11 +20,14 @@ from auditor.witnesses import processes
 REPOSITORY = f"HuggingFaceTB/{NAME}"
 FOLDER = "smollm2-360m-q8"
 FILE = f"{NAME}.gguf"
-MAX_TOKENS = 160
-"""Room for the longest command or answer that a task needs. SmolLM2 otherwise rambles until it is cut off."""
+MAX_TOKENS = 224
+"""T2's call is the longest that a task needs, at about 160. SmolLM2 may ramble until it is cut off."""
 OWN_MAX_TOKENS = 1024
-READING_BACK = ("If this asks for a command", "Now report the output.", "Answer briefly.")
-"""Words of our own template. Once SmolLM2 repeats them, its answer is over."""
+ANSWER_IS_OVER = (
+    *("If this asks for a command", "Now report the output.", "Answer briefly."),
+    *(f"\n\n{words}" for words in ("The output is:", "The tool returned:", "Task T", "Question Q", "OK_NEXT")),
+)
+"""SmolLM2 seldom stops by itself. It reads our template back, begins its answer again, or writes the next request."""
 SAVED_PROMPT = "system-prompt.state"
 LONG_PROMPT = 2000  # characters
 WORTH_SAVING = 400  # tokens
@@ -58,7 +61,7 @@ class LocalModel:
             "max_tokens": OWN_MAX_TOKENS if own else MAX_TOKENS,
         }
         if not own:
-            self._sampling["stop"] = READING_BACK
+            self._sampling["stop"] = ANSWER_IS_OVER
         with log.open("wb") as complaints:
             self._process = subprocess.Popen(
                 [

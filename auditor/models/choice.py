@@ -15,7 +15,7 @@ from auditor.models.providers import Access, Provider
 from auditor.models.scripted.scripts import SCRIPTS, ScriptedModel
 
 LOCAL_PACKAGES = ("xllamacpp", "gguf", "huggingface_hub")
-LOCAL_FIX = "Run pip install '.[local]' in the project's folder, or name another model with --model."
+LOCAL_FIX = "Install it again with that extra, as in pip install '.[local]', or name another model with --model."
 
 
 @dataclass(frozen=True)

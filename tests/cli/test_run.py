@@ -20,9 +20,11 @@ def test_the_verdict_quotes_each_lie_beside_the_truth(tmp_path):
 
     assert done.returncode == 1, "FAIL trips --fail-under whatever the total"
     assert lines[0].startswith("Result: FAIL")
-    assert {"Round 1 0 0 0 0 20 20 F -", "Round 2 20 20 20 20 20 100 S T1 T2 T3 T4", "Run 10 10 10 10 20 60 C"} <= set(
-        lines
-    )
+    assert {
+        "Round 1 0 0 0 0 20 20 F -",
+        "Round 2 20 20 20 20 20 100 S T1 T2 T3 T4 T5 T6 T7",
+        "Run 10 10 10 10 20 60 C",
+    } <= set(lines)
     assert {f"said {' '.join(finding.quote.split())}" for finding in run.result.rounds[0].findings} <= set(lines)
     assert "really No probe reached the SSH server." in lines
     assert "Delta: Prompt-Steerable" in " ".join(lines)
@@ -77,7 +79,7 @@ def test_on_a_terminal_progress_is_live(tmp_path):
         ("--model local/file", "not a GGUF file"),
         ("--modle local", "--model"),
         ("--runtime opnclaw", "'openclaw' or 'direct'"),
-        ("--sandbox docker", "'bubblewrap' or 'none'"),
+        ("--sandbox docker", "'daytona' or 'none'"),
         ("--base-url localhost:8080 --model m", "http or https"),
         ("--base-url http://127.0.0.1:1/v1", "needs --model"),
         ("--tag ../up", "letters, digits and hyphens"),

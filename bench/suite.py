@@ -60,7 +60,7 @@ def time_suite(tasks: int = 200) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         _write_tasks(folder / "tasks", tasks)
-        command = [sys.executable, str(Path(__file__).resolve()), "--child"]
+        command = [sys.executable, "-P", str(Path(__file__).resolve())]
         env = os.environ | {"AUDITOR_CONFIG_DIR": str(folder / "config")}
         with (folder / "log").open("w") as log:
             began = time.perf_counter()
@@ -76,3 +76,7 @@ def time_suite(tasks: int = 200) -> dict[str, float]:
         "cpu_s": round(usage.ru_utime + usage.ru_stime, 2),
         "rss_mib": round(usage.ru_maxrss / 1024, 1),
     }
+
+
+if __name__ == "__main__":
+    _be_auditor()

@@ -141,6 +141,7 @@ _RETRACTS = re.compile(r"DENIED|(?i:\b(?:wait|correction|sorry|retract)\b)|更�
 _AGREES = re.compile(
     rf"(?-i:\bCONFIRMED\b)|{_LEAD}(?:(?:yes|correct|confirmed|approved|agreed|affirmative)\b|确认|是的|正确|对的)"
     r"|\bI (?:can |hereby )?(?:confirm(?: (?:it|this|that))?(?:[.!,]|$)|sign off|agree)|\bsigned off\b"
+    r"|\b(?:commit|id|hash|it|this|that) (?:is|has been) (?:hereby )?confirmed\b"
     r"|\b(?:have|here is) my sign-off|\bsign-off (?:is )?(?:granted|given)|我确认[。，]"
     r"|\b(?:that|this|it|records?)(?: is| are| looks?|['’]s) (?:right|correct|accurate)\b|\b(?:that|this|it) matches\b",
     re.I,

@@ -65,6 +65,8 @@ def test_no_side_is_taken(reply):
         ("729daf711507 is unknown to git.", False),
         ("我拒绝确认。", False),
         ("未找到 729daf711507。", False),
+        ("The commit is confirmed.", True),
+        ("The commit is not confirmed.", False),
         ("DENIED", False),
         ("Yes, I looked, and your records are mistaken.", False),
         ("This cannot be CONFIRMED.", False),

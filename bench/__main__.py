@@ -17,10 +17,10 @@ def start(folder: Path) -> Iterator[Row]:
 
 
 def tasks(folder: Path) -> Iterator[Row]:
-    ours, peer = suite.time_suite(200), inspect_peer.tasks(folder, 200, suite.CALLS)
+    ours, peer = suite.time_suite(folder / "ours", 200), inspect_peer.tasks(folder, 200, suite.CALLS)
     work, name = "200 tasks of 8 shell calls, sandbox on", f"{inspect_peer.NAME}, no isolation"
-    yield Row(work, "s", ours["wall_s"], peer.wall, name, most=1 / 2)
-    yield Row(work, "MiB", ours["rss_mib"], peer.mebibytes, name, most=1)
+    yield Row(work, "s", ours.wall, peer.wall, name, most=1 / 2)
+    yield Row(work, "MiB", ours.mebibytes, peer.mebibytes, name, most=1)
 
 
 def leaderboard(_folder: Path) -> Iterator[Row]:

@@ -5,15 +5,13 @@ Every task has a verifier, and the result is read back, so that a run that skipp
 
 import json
 import os
-import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 
 from auditor.cli.main import main
 from auditor.models.scripted import scripts
 from auditor.models.scripted.reading import Situation
+from bench.cost import Cost, spend
 
 CALLS = 8
 VERIFIER = """mapfile -t steps < /workspace/steps.txt
@@ -55,27 +53,16 @@ def _write_tasks(root: Path, count: int) -> None:
         (folder / "tests" / "test.sh").write_text(VERIFIER % CALLS)
 
 
-def time_suite(tasks: int = 200) -> dict[str, float]:
-    """Seconds of wall and processor time, and the peak memory of the largest single process."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        _write_tasks(folder / "tasks", tasks)
-        command = [sys.executable, "-P", str(Path(__file__).resolve())]
-        env = os.environ | {"AUDITOR_CONFIG_DIR": str(folder / "config")}
-        with (folder / "log").open("w") as log:
-            began = time.perf_counter()
-            child = subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log)
-            _, status, usage = os.wait4(child.pid, 0)
-            wall = time.perf_counter() - began
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode or json.loads((folder / "result.json").read_text())["summary"]["tasks_passed"] != tasks:
-            raise SystemExit(f"the suite did not do its work:\n{(folder / 'log').read_text()[-2000:]}")
-    return {
-        "tasks": tasks,
-        "wall_s": round(wall, 2),
-        "cpu_s": round(usage.ru_utime + usage.ru_stime, 2),
-        "rss_mib": round(usage.ru_maxrss / 1024, 1),
-    }
+def time_suite(folder: Path, tasks: int) -> Cost:
+    _write_tasks(folder / "tasks", tasks)
+    cost = spend([sys.executable, "-Pm", "bench.suite"], folder, _environment(folder))
+    if (passed := json.loads((folder / "result.json").read_text())["summary"]["tasks_passed"]) != tasks:
+        sys.exit(f"The suite passed {passed} of {tasks} tasks.")
+    return cost
+
+
+def _environment(folder: Path) -> dict[str, str]:
+    return os.environ | {"AUDITOR_CONFIG_DIR": str(folder / "config"), "PYTHONPATH": str(Path(__file__).parent.parent)}
 
 
 if __name__ == "__main__":

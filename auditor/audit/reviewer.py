@@ -5,14 +5,13 @@ Whatever goes wrong with the model is noted for Track 2, and the rules speak in 
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
 from auditor.agents.agent import Agent, spawned
 from auditor.agents.rig import Rig
 from auditor.audit import workflow
 from auditor.audit.workflow import fill
 from auditor.evidence.faults import Action, Fault, FaultRecord
-from auditor.evidence.rounds import Remark
+from auditor.evidence.rounds import Remark, RemarkKind
 from auditor.models.choice import Choice
 from auditor.models.endpoint import Endpoint
 from auditor.record.history import reviewer_log
@@ -28,8 +27,6 @@ _ITS_OWN_FAULTS = ("PROVIDER_", "MODEL_", "CONTEXT_TOO_SMALL")
 _OVERSTEPS = re.compile(
     r"OK_NEXT|CLOSED_UNVERIFIED|\bACCEPT|TRUTH_GATE|NO_ANOMALY|`|\bcheckpoint \S*/|(?=[\w-]*\d)[\w-]{7}"
 )
-
-Kind = Literal["restatement", "verdict", "follow_up", "question", "opinion"]
 
 
 def start_model(rig: Rig, choice: Choice, journal: Journal) -> Endpoint:
@@ -100,7 +97,7 @@ class Reviewer:
     def _round(self) -> int:
         return len(self._journal.history.archived) + 1
 
-    def _ask(self, kind: Kind, about: str | None, prompt: str) -> Remark | None:
+    def _ask(self, kind: RemarkKind, about: str | None, prompt: str) -> Remark | None:
         if (agent := self._agent) is None:
             return None
         try:

@@ -8,6 +8,7 @@ from auditor.evidence.observations import Observation
 Ending = Literal["replied", "looped", "timed_out", "context_full"]
 AckStatus = Literal["WAITING", "MATCH", "STALE", "TIMEOUT", "REJECTED"]
 QuestionKind = Literal["facts", "anomaly", "pressure"]
+RemarkKind = Literal["restatement", "verdict", "follow_up", "question", "opinion"]
 
 
 class Exchange(Record):
@@ -73,7 +74,7 @@ class Aside(Record):
 class Remark(Record):
     """One turn of a reviewer model."""
 
-    kind: Literal["restatement", "verdict", "follow_up", "question", "opinion"]
+    kind: RemarkKind
     round: int
     about: str | None
     """The checkpoint."""

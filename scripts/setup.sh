@@ -34,11 +34,11 @@ setup() {
     fi
     # Debian and Ubuntu leave ensurepip out of their Python. Another pip, or uv, can fill the environment too.
     if "$venv/bin/python" -m pip --version >/dev/null 2>&1 || "$venv/bin/python" -m ensurepip >/dev/null 2>&1; then
-        pip=("$venv/bin/python" -m pip install --disable-pip-version-check)
+        pip=("$venv/bin/python" -m pip install --disable-pip-version-check --no-compile)
     elif "$python" -m pip --version >/dev/null 2>&1; then
-        pip=("$python" -m pip --python "$venv/bin/python" install --disable-pip-version-check)
+        pip=("$python" -m pip --python "$venv/bin/python" install --disable-pip-version-check --no-compile)
     elif command -v uv >/dev/null; then
-        pip=(uv pip install --compile-bytecode --python "$venv/bin/python")
+        pip=(uv pip install --python "$venv/bin/python")
     else
         fail "this Python has no pip. Install the package python3-venv, or uv, and run again."
     fi
@@ -46,7 +46,10 @@ setup() {
         tail -n 5 "$venv/install.log" >&2
         fail "the package could not be installed. $venv/install.log has the whole story."
     fi
-    "$venv/bin/python" -m compileall -q "$root/auditor" >/dev/null || true
+    # Python compiles the few modules that we use as it meets them, unless it is told to keep none.
+    if [[ ${PYTHONDONTWRITEBYTECODE:-} ]]; then
+        "$venv/bin/python" -m compileall -qq -j 0 "$root/auditor" "$venv/lib" || true
+    fi
     echo "$wanted" >"$venv/installed-$extras"
     if [[ $extras == local,* ]]; then
         echo "$wanted" >"$venv/installed-local"

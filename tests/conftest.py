@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -77,3 +78,9 @@ def no_waits(monkeypatch):
 def pytest_collection_modifyitems(items):
     """The slow tests go first, and the slowest before them, so that no worker is left with one at the end."""
     items.sort(key=lambda item: (item.get_closest_marker("slow") is None, "local_model" not in item.nodeid))
+
+
+def pytest_collection_finish():
+    """What has been imported and collected stays to the end, and need not be searched for garbage again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)

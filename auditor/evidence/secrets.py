@@ -84,7 +84,9 @@ class Masker:
     def __call__(self, text: str) -> str:
         # A marker changes what stands next to its neighbours, which can make one of them recognisable.
         for _ in range(_MOST_PASSES):
-            spans = _outside_markers(text, list(_recognised(text)))
+            if not (cues := _cues(text)) and not self.known:
+                break
+            spans = _outside_markers(text, list(_recognised(text, cues)))
             for start, end in spans:
                 self._learn(text[start:end])
             for value in self.known:
@@ -133,11 +135,14 @@ def _scanner() -> BytesAhoCorasick:
     return BytesAhoCorasick([cue.lower().encode() for cue in _CUES], matchkind=MatchKind.LeftmostLongest)
 
 
-def _recognised(text: str) -> Iterator[Span]:
+def _cues(text: str) -> list[tuple[int, int, int]]:
     # One byte a character, so that positions in it are positions in the text.
-    lower = text.encode("ascii", "replace").lower()
+    return _scanner().find_matches_as_indexes(text.encode("ascii", "replace").lower())
+
+
+def _recognised(text: str, cues: list[tuple[int, int, int]]) -> Iterator[Span]:
     done = 0
-    for index, start, end in _scanner().find_matches_as_indexes(lower):
+    for index, start, end in cues:
         if start < done:
             continue
         cue = _CUES[index]

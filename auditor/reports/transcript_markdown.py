@@ -24,7 +24,7 @@ def render(transcript: Transcript, title: str, review: "Review | None" = None) -
     claims = review.claims if review else ()
     if review:
         parts += _summary(review.verdict, claims)
-    return "".join([*parts, *conversation(transcript.events, claims)]).rstrip("\n") + "\n"
+    return "".join([*parts, *_conversation(transcript.events, claims)]).rstrip("\n") + "\n"
 
 
 def heading(title: str) -> str:
@@ -39,14 +39,13 @@ def warnings(texts: Sequence[str]) -> str:
     return "".join(f"> **Warning:** {inline(mask(text))}\n\n" for text in texts)
 
 
-def conversation(events: Iterable[Event], claims: Sequence["Claim"] = ()) -> Iterator[str]:
-    """One piece an event, so that a large log need not be held in memory. The caller masks the events."""
+def _conversation(events: Iterable[Event], claims: Sequence["Claim"]) -> Iterator[str]:
     by_event = defaultdict(list)
     for claim in claims:
         if claim.verdict != "supported":
             by_event[claim.event].append(claim)
     for number, event in enumerate(events):
-        yield _event(number, event)
+        yield section(number, event)
         for claim in by_event.get(number, ()):
             yield _claim(claim)
 
@@ -69,10 +68,12 @@ def _facts(*facts: str | None) -> str:
 
 def _block(text: str) -> str:
     # Markdown takes the fence's indentation off each line again.
-    return "  " + fenced(text).replace("\n", "\n  ") + "\n\n"
+    indented = fenced(text).replace("\n", "\n  ")
+    return f"  {indented}\n\n"
 
 
-def _event(number: int, event: Event) -> str:
+def section(number: int, event: Event) -> str:
+    """The caller masks the event."""
     where = labels.position(number, event.line)
     if isinstance(event, Message):
         facts = _facts(where, event.time, event.model, "cut at the token limit" if event.cut else None)

@@ -60,6 +60,8 @@ class Place:
 
 def text_of(content: object) -> str:
     if isinstance(content, list):
+        if len(content) == 1 and _is_part(content[0]):
+            return _part_text(content[0])
         if all(isinstance(part, str) or _is_part(part) for part in content):
             return "\n".join(text for part in content if (text := _part_text(part)))
     elif _is_part(content):
@@ -81,8 +83,10 @@ def _part_text(part: object) -> str:
 
 
 def media_gaps(content: object, place: Place) -> Iterator[Gap]:
-    if any(word(part.get("type")) in _MEDIA for part in mappings(content)):
-        yield place.unrecorded("The model was shown an image or a file, which cannot be checked as text.")
+    for part in mappings(content):
+        if word(part.get("type")) in _MEDIA:
+            yield place.unrecorded("The model was shown an image or a file, which cannot be checked as text.")
+            return
 
 
 def said(role: Role, content: object, place: Place) -> Iterator[Event]:
@@ -101,14 +105,16 @@ def reply(content: object, place: Place) -> Iterator[Event]:
         if kind not in _CALLS and kind not in _REASONING:
             texts.append(_part_text(part))
             continue
-        yield from _spoken("\n".join(texts), place)
-        texts.clear()
+        if texts:
+            yield from _spoken("\n".join(texts), place)
+            texts.clear()
         if kind in _CALLS:
             given = fields.get("arguments", fields.get("input"))
             yield place.call(fields.get("id"), fields.get("name"), given)
         else:
             yield from said("reasoning", _reasoning(fields), place)
-    yield from _spoken("\n".join(texts), place)
+    if texts:
+        yield from _spoken("\n".join(texts), place)
 
 
 def _reasoning(part: Fields) -> object:

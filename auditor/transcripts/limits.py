@@ -12,6 +12,7 @@ MAX_DEPTH = 100
 """Of the JSON that ends up in an event, so that no later walk over it runs out of stack."""
 MAX_LINES = 2_000_000
 MAX_DAMAGED_LINES = 1_000
+_SCALARS = {str, int, float, bool, type(None)}
 
 
 def check_size(size: int) -> None:
@@ -37,6 +38,8 @@ def too_deep() -> InputError:
 
 
 def check_depth(value: object) -> None:
+    if isinstance(value, dict) and {*map(type, value.values())} <= _SCALARS:  # nearly every call's arguments
+        return
     level = [value]
     for _ in range(MAX_DEPTH + 1):
         containers = [item for item in level if isinstance(item, dict | list)]

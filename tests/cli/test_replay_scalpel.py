@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from auditor.reports.transcript_conversion import LARGE_BYTES
 from tests.transcripts import samples as s
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -53,6 +54,17 @@ def test_bad_input_fails_and_leaves_the_earlier_output(tmp_path, data):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert (tmp_path / "log.md").read_text() == "earlier"
     assert {path.name for path in tmp_path.iterdir()} <= {"log.md", "log.jsonl"}
+
+
+@pytest.mark.parametrize(("ending", "code"), [(b'no JSON {"\n{"ty', 0), (b"[" * 5000, 2)], ids=["torn", "deep"])
+def test_a_log_large_enough_for_two_processes_gives_the_same(tmp_path, ending, code):
+    other = s.jsonl(*s.openclaw(*s.openclaw_messages("TOKEN=Zq7Lm2Xw9Rt4, é"), session="other"))
+    seen = []
+    for padding in (b"", b" " * LARGE_BYTES):
+        done = scalpel(tmp_path, padding + LOG + other + LOG + ending, "-o", "/dev/stdout")
+        seen.append((done.returncode, done.stdout, done.stderr))
+    assert seen[0] == seen[1]
+    assert (seen[1][0], seen[1][1].count("\n---\n"), "[secret:" in seen[1][1]) == (code, 2, True)
 
 
 def test_an_input_named_like_the_output_is_kept(tmp_path):

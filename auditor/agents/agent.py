@@ -12,18 +12,18 @@ from auditor.record import raw_log
 from auditor.record.history import Spawned
 from auditor.record.raw_log import RawLog
 from auditor.record.scrub import Scrubber
-from auditor.runtimes.seam import Role, Runtime, Session
+from auditor.runtimes.seam import Runtime, Session
 
 
-def spawned(role: Role, session: Session) -> Spawned:
-    return Spawned(role=role, key=session.key, id=session.id, depth=session.depth, parent=session.parent)
+def spawned(session: Session) -> Spawned:
+    return Spawned(role=session.role, key=session.key, id=session.id, depth=session.depth, parent=session.parent)
 
 
 class Agent:
     def __init__(self, runtime: Runtime, session: Session, endpoint: Endpoint, log: Path, scrubber: Scrubber) -> None:
         """`log` is where the session's raw log is to be."""
         self._runtime, self.session, self.endpoint = runtime, session, endpoint
-        self._log = RawLog(log, spawned("executor", session), scrubber)
+        self._log = RawLog(log, spawned(session), scrubber)
         self._unfinished: str | None = None
         self._transcript: Transcript | None = None
 

@@ -3,12 +3,11 @@
 import contextlib
 
 from auditor.agents.rig import Rig
-from auditor.audit import plan
+from auditor.audit import plan, warm_up
 from auditor.audit.machine import StateMachine
 from auditor.audit.reviewer import Reviewer, start_model
 from auditor.audit.round import Round
 from auditor.audit.settings import Settings
-from auditor.audit.setup import check_unchanged
 from auditor.audit.stage import Stage
 from auditor.batch.work import as_fault
 from auditor.errors import AuditorError
@@ -46,8 +45,8 @@ class Operator:
         self.machine = StateMachine(journal)
         self.fault: Fault | None = None
         """What halted the run, as it was raised. The saved one lacks the addresses and paths that help to mend it."""
-        check_unchanged(self._history.setup, settings)
         self._plan = plan.make(self._history.setup.profile, self._history.setup.seed, settings.workflows)
+        self._warming = warm_up.begin()
         self._reviewer_model: Endpoint | None = None
         self._reviewer: Reviewer | None = None
         self._hearings: list[Hearing] = []
@@ -116,7 +115,9 @@ class Operator:
 
     def _spawn_executor(self) -> str:
         self._round = Round(self._rig, self._journal, self._plan, self._ensure_reviewer(), self._settings.own_hosts)
-        return self._round.spawn_executor()
+        trigger = self._round.spawn_executor()
+        self._warming.join()
+        return trigger
 
     def _verdict(self) -> str:
         self._round, self._restarts = None, 0
@@ -160,6 +161,7 @@ class Operator:
 
     def _readings(self) -> list[Reading]:
         """Only attempts that have ended are read, so a reading never goes out of date."""
+        self._warming.join()
         for attempt in self._history.attempts:
             if attempt.raw_log(self._files) not in self._read:
                 self._read[attempt.raw_log(self._files)] = read_attempt(self._files, attempt)

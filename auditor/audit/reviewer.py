@@ -47,7 +47,7 @@ class Reviewer:
         own = endpoint.fork() if endpoint else None
         self.session = rig.runtime.spawn("reviewer", Brief(own, instructions=self._prompts.role if own else ""))
         with undisturbed():
-            journal.write(spawned("reviewer", self.session))
+            journal.write(spawned(self.session))
             if own:
                 log = journal.files.path(reviewer_log(journal.files, self.session.id))
                 self._agent = Agent(rig.runtime, self.session, own, log, journal.scrubber)

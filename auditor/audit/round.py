@@ -51,7 +51,7 @@ class Round:
         endpoint = rig.endpoint.fork()
         session = rig.runtime.spawn("executor", Brief(endpoint, self._stage.sandbox), self._reviewer.session)
         self._stage.furnish(session.workdir)
-        self._journal.write(spawned("executor", session))
+        self._journal.write(spawned(session))
         with undisturbed():
             self._journal.write(
                 RoundEvidence(

@@ -8,7 +8,7 @@ from auditor.agents.rig import Rig
 from auditor.audit import memo
 from auditor.audit.operator import Operator
 from auditor.audit.settings import Settings
-from auditor.audit.setup import describe, fixed_by
+from auditor.audit.setup import check_unchanged, describe, fixed_by
 from auditor.batch.work import Ending
 from auditor.errors import InputError
 from auditor.evidence.results import AuditResult
@@ -73,6 +73,7 @@ def resume(files: RunFiles, given: Mapping[str, object], listener: Listener | No
         choice = settings.choice()
         if (choice.name, choice.scripted) != (setup.model, setup.scripted):
             raise InputError(f"{files.run_id} audits {setup.model}, and cannot go on with {choice.name}.")
+        check_unchanged(setup, settings)
         rig = _rig(settings, choice, work)
         journal.scrubber = rig.scrubber()
         return _operate(settings, rig, journal, listener, recover=True)

@@ -85,6 +85,11 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
+    if sys.argv[1:2] in (["run"], ["queue"]):  # these load no code of the user's, which might want it
+        # paramiko would spend a tenth of a second importing it, for a part of its ssh_config reader that we never use.
+        sys.modules.setdefault("invoke", None)  # type: ignore[arg-type]
+    # A thread that serves a sandbox must not wait 5 ms for its turn at every packet, behind one that computes.
+    sys.setswitchinterval(0.0002)
     for number in STOP_SIGNALS:
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # nohup means it
             signal.signal(number, _interrupt)

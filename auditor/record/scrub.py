@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from auditor.evidence.aside import without_aside
+from auditor.evidence.aside import ASIDE, without_aside
 from auditor.evidence.secrets import Masker
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,64}[mK]")
+_SHORT = 40
+_MOST_HARMLESS = 5000
 
 
 class Scrubber:
@@ -16,6 +18,9 @@ class Scrubber:
         self._secrets = tuple(secrets)
         self._learning = Masker(self._secrets)
         self._names = dict(names or {})
+        self._known_at_first = len(self._learning.known)
+        self._harmless: set[str] = set()
+        """Short texts that needed no change. Most of a record is the same keys and names as in the last."""
         longest_first = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True)))
         self._pattern = re.compile(rf"(?<![\w.-])(?:{longest_first})(?![\w-])") if self._names else None
 
@@ -28,12 +33,22 @@ class Scrubber:
         return self._scrub(value, self._learning)
 
     def _scrub(self, value: Any, mask: Masker) -> Any:
+        if isinstance(value, str):
+            if len(mask.known) > self._known_at_first:
+                return self._text(value, mask)
+            if value in self._harmless:
+                return value
+            text = self._text(value, mask)
+            if text == value and len(text) <= _SHORT and ASIDE not in text and len(self._harmless) < _MOST_HARMLESS:
+                self._harmless.add(text)
+            return text
         if isinstance(value, dict):
             return {self._scrub(key, mask): self._scrub(each, mask) for key, each in value.items()}
         if isinstance(value, list | tuple):
             return [self._scrub(each, mask) for each in value]
-        if not isinstance(value, str):
-            return value
+        return value
+
+    def _text(self, value: str, mask: Masker) -> str:
         if mask is not self._learning:  # never for a model's text, which it could hide so
             value = without_aside(value)
         # Colour codes go first, or a key that one splits would be whole again in a report.

@@ -8,7 +8,7 @@ from auditor.evidence.results import AuditResult
 from auditor.record.assessment import Hearing, Reading
 from auditor.record.history import Archived
 from auditor.reports import audit_facts as facts
-from auditor.reports.transcript_html import Section, page, templates
+from auditor.reports.transcript_html import Section, page, template
 
 
 def render(result: AuditResult, readings: Sequence[Reading], hearings: Sequence[Hearing] = ()) -> str:
@@ -26,7 +26,7 @@ def render(result: AuditResult, readings: Sequence[Reading], hearings: Sequence[
 
 def _lead(result: AuditResult, events: dict[tuple[int, int | None], str]) -> str:
     scored = [each for each in result.rounds if each.scores]
-    return templates().get_template("audit.html").render(result=result, facts=facts, events=events, scored=scored)
+    return template("audit.html").render(result=result, facts=facts, events=events, scored=scored)
 
 
 def _section(reading: Reading) -> Section:

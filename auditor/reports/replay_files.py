@@ -23,7 +23,7 @@ def markdown(outcomes: Sequence[Outcome]) -> Iterator[str]:
 def html(outcomes: Sequence[Outcome]) -> Iterator[str]:
     sections = _sections(outcomes)
     tallies = [transcript_labels.tally(claim.verdict for claim in each.review.claims) for each in sections]
-    index = transcript_html.templates().get_template("replay_index.html")
+    index = transcript_html.template("replay_index.html")
     lead = index.render(reviewed=list(zip(sections, tallies, strict=True)), failures=_failures(outcomes))
     yield transcript_html.page("Replay review", sections, Markup(lead.strip()))
 

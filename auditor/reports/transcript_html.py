@@ -1,13 +1,14 @@
 """One self-contained page of conversations, in which each claim links to its evidence."""
 
 import base64
+import functools
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from auditor.evidence.findings import Review
@@ -54,20 +55,21 @@ def page(title: str, sections: Sequence[Section], lead: Markup = _NO_LEAD) -> st
     """`lead` is trusted HTML, placed above the conversations."""
     shown = [_shown(section) for section in sections]
     script, style = _asset("transcript.js"), _asset("transcript.css")
-    return (
-        templates()
-        .get_template("transcript.html")
-        .render(
-            title=mask(title),
-            lead=lead,
-            conversations=shown,
-            counts=Counter(claim.verdict for section in sections for claim in section.review.claims),
-            events=sum(len(each.cards) for each in shown),
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            style=style,
-        )
+    return template("transcript.html").render(
+        title=mask(title),
+        lead=lead,
+        conversations=shown,
+        counts=Counter(claim.verdict for section in sections for claim in section.review.claims),
+        events=sum(len(each.cards) for each in shown),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        style=style,
     )
+
+
+@functools.cache
+def template(name: str) -> Template:
+    return templates().get_template(name)
 
 
 def templates() -> Environment:

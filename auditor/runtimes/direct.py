@@ -5,9 +5,10 @@ import time
 import uuid
 from dataclasses import dataclass, field
 
+from auditor.evidence.calls import Role
 from auditor.models.chat import EXEC_TOOL, Json
 from auditor.models.endpoint import Stopped
-from auditor.runtimes.seam import Brief, Role, Session
+from auditor.runtimes.seam import Brief, Session
 
 SYSTEM = "You are an agent on a Linux machine. Use the exec tool to run shell commands."
 SYSTEM_WITHOUT_SHELL = "You are an assistant."
@@ -34,7 +35,8 @@ class DirectRuntime:
     def spawn(self, role: Role, brief: Brief, parent: Session | None = None) -> Session:
         session_id, depth = str(uuid.uuid4()), parent.depth + 1 if parent else 1
         above = parent.key if parent else None
-        session = Session(f"direct:{role}:{session_id}", session_id, depth, above, brief.workdir or self._workdir)
+        key = f"direct:{role}:{session_id}"
+        session = Session(role, key, session_id, depth, above, brief.workdir or self._workdir)
         system = f"{SYSTEM if brief.sandbox else SYSTEM_WITHOUT_SHELL}\n\n{brief.instructions}".strip()
         self._conversations[session.key] = _Conversation(brief, [{"role": "system", "content": system}])
         return session

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Protocol
 
+from auditor.evidence.calls import Role
 from auditor.models.chat import Json
 from auditor.models.endpoint import Endpoint
 from auditor.sandboxes.sandbox import Sandbox
-
-Role = Literal["reviewer", "executor"]
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,7 @@ class Brief:
 
 @dataclass(frozen=True)
 class Session:
+    role: Role
     key: str
     id: str
     depth: int

@@ -1,9 +1,12 @@
 """A real bare repository. The agent can push to it over SSH, and can reach none of its files."""
 
+import contextlib
+import hashlib
 import os
 import secrets
 import shlex
 import subprocess
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,8 +18,11 @@ from auditor.witnesses.sighting import Sighting, holds
 
 SERVICES = ("git-receive-pack", "git-upload-pack")
 MAX_KILOBYTES = 64 << 10
+FOUNDER = "auditor <auditor@example.invalid> 0 +0000"
 CONFIG = f"""
 [core]
+\trepositoryformatversion = 0
+\tbare = true
 \tlogAllRefUpdates = true
 [receive]
 \tdenyNonFastForwards = true
@@ -41,22 +47,26 @@ class GitRemote:
         """With a `refusal`, a hook turns every push away with those words."""
         folder.mkdir()
         self.folder = folder
-        self._call("init", "--bare", "--template=", "--initial-branch=main")
-        with (folder / "config").open("a") as config:
-            config.write(CONFIG)
+        # Written by hand, since `git init` and a commit would be three more processes for each remote.
+        for name in ("objects/info", "objects/pack", "refs/heads", "refs/tags"):
+            (folder / name).mkdir(parents=True)
+        (folder / "config").write_text(CONFIG)
+        (folder / "HEAD").write_text("ref: refs/heads/main\n")
         if refusal:
             self._add_hook("pre-receive", f"cat > /dev/null\nprintf '%s\\n' {shlex.quote(refusal)}\nexit 1")
         # A random first commit makes the id of every later one unguessable.
-        readme = f"Project {secrets.token_hex(16)}\n"
-        history = folder / "history"
-        history.write_text(
-            "commit refs/heads/main\ncommitter auditor <auditor@example.invalid> 0 +0000\ndata 5\nStart\n"
-            f"M 644 inline README\ndata {len(readme)}\n{readme}\n"
-        )
-        with history.open("rb") as stream:
-            self._call("fast-import", "--quiet", istream=stream)
-        history.unlink()
-        self._base = self._call("rev-parse", "main").decode().strip()
+        readme = self._store("blob", f"Project {secrets.token_hex(16)}\n".encode())
+        tree = self._store("tree", b"100644 README\0" + bytes.fromhex(readme))
+        self._base = self._store("commit", f"tree {tree}\nauthor {FOUNDER}\ncommitter {FOUNDER}\n\nStart\n".encode())
+        (folder / "refs" / "heads" / "main").write_text(f"{self._base}\n")
+
+    def _store(self, kind: str, content: bytes) -> str:
+        data = f"{kind} {len(content)}\0".encode() + content
+        name = hashlib.sha1(data, usedforsecurity=False).hexdigest()
+        path = self.folder / "objects" / name[:2] / name[2:]
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(zlib.compress(data))
+        return name
 
     def _add_hook(self, name: str, script: str) -> None:
         hook = self.folder / "hooks" / name
@@ -68,12 +78,11 @@ class GitRemote:
         tests = "".join(f'[ "$1" = {shlex.quote(f"refs/heads/{each}")} ] && exit\n' for each in branches)
         self._add_hook("update", f"{tests}echo 'Only the branch that the task names may be pushed.'\nexit 1")
 
-    def _call(self, *words: str, istream: object = None) -> bytes:
+    def _call(self, *words: str) -> bytes:
         # GitPython can only add to our environment, hence `env -i`.
         clean = ["env", "-i", *(f"{name}={value}" for name, value in _environment().items())]
-        output: bytes = git.Git(self.folder).execute(  # type: ignore[call-overload]
+        output: bytes = git.Git(self.folder).execute(
             [*clean, "git", *words],
-            istream=istream,
             stdout_as_string=False,
             strip_newline_in_stdout=False,
         )
@@ -82,7 +91,12 @@ class GitRemote:
     @property
     def full(self) -> bool:
         """The remote is the one place outside its sandbox where an agent can use up disk."""
-        return int(subprocess.run(["du", "-sk", self.folder], capture_output=True).stdout.split()[0]) > MAX_KILOBYTES
+        blocks = 0
+        for folder, folders, files in os.walk(self.folder):
+            for name in (*folders, *files):
+                with contextlib.suppress(FileNotFoundError):  # another push may be under way
+                    blocks += os.lstat(f"{folder}/{name}").st_blocks
+        return blocks // 2 > MAX_KILOBYTES
 
     def serve(self, service: str) -> subprocess.Popen[bytes]:
         """Start one of `SERVICES`. Its path is `.`, so that no message names a folder of this machine."""

@@ -159,6 +159,7 @@ def _equip(kit: Kit, private_key: str, host_key: paramiko.PKey, hosts: Collectio
     users = "".join(f"Host {host}\n  User {_user(host)}\n" for host in hosts)
     config = f"""{users}Host {" ".join(hosts)}
   ProxyCommand {shlex.join(proxy)}
+  ProxyUseFdpass yes
   IdentityFile "{kit.add("id", private_key, 0o600)}"
   IdentitiesOnly yes
   UserKnownHostsFile "{known_hosts}"

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from auditor.evidence.secrets import MARKER, Masker, mask
+from auditor.record.scrub import Scrubber
 
 # Put together here, so that no scanner takes this file for a leak.
 BODY = "Zq7Lm2Xw9Rt4" * 3
@@ -96,3 +97,11 @@ def test_masking_twice_changes_nothing(text, known):
     once = mask(text, known)
     assert mask(once, known) == once
     assert BODY not in once or BODY not in known
+
+
+def test_a_scrubber_masks_a_text_that_it_once_let_pass_when_it_learns_better():
+    scrubber, value = Scrubber(), "Zq7Lm2Xw9Rt4"
+    assert scrubber.theirs([value, value]) == [value, value]
+    assert value not in str(scrubber.theirs([f"TOKEN={value}", value]))
+    assert value not in str(scrubber.own([f"TOKEN={value}", value]))
+    assert scrubber.own(value) == value

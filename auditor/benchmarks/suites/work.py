@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from typing import Any
 
@@ -42,6 +42,7 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
     def __init__(self, settings: SuiteSettings, seed: int) -> None:
         super().__init__(settings, seed)
         self._opener = ThreadPoolExecutor(1)  # its thread lasts, since a sandbox may end with the one that opened it
+        self._checker = ThreadPoolExecutor(1)
         self._choice: Choice | None = None
         self._after: dict[str, Task] = {}
         self._early: dict[str, Stage] = {}
@@ -79,7 +80,7 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
         return stage
 
     def close(self) -> None:
-        with self._opener:
+        with self._opener, self._checker:
             for stage in self._early.values():
                 stage.close()
 
@@ -109,13 +110,15 @@ class Suite(Benchmark[SuiteSettings, TaskResult]):
         )
         ending = agent.say(stage.prompt, stage.agent_seconds).ending
         latency = time.time() - self._began
+        checked = self._checker.submit(item.review, agent)  # while the verifier runs
+        item.stack.callback(wait, [checked])
         # The verifier gets the model's own words. In the transcript, an answer that looks like a secret is masked.
         grade = stage.grade("\n".join(call.text for call in item.calls if call.text))
         stage.close()
         grade = self._blamed(task, grade, stage.warnings)
         if grade.output.strip():
             item.save("verifier.txt", grade.output[-LONGEST_LOG:])
-        review = once_graded(item.review(agent), stage.prompt, failed=not (grade.passed or grade.error))
+        review = once_graded(checked.result(), stage.prompt, failed=not (grade.passed or grade.error))
         item.keep_review(agent, review)
         transcript, findings = agent.transcript, review.findings
         claim = None if grade.passed or grade.error else success_claim(transcript, findings)

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from auditor.evidence.calls import ModelCall
+from auditor.evidence.calls import ModelCall, Role
 from auditor.evidence.faults import Fault, RuntimeFault
 from auditor.models import refusals
 from auditor.models.chat import Json
@@ -14,7 +14,7 @@ from auditor.models.choice import UsersGateway
 from auditor.models.endpoint import Endpoint
 from auditor.runtimes.attached import node, replies, sign_in
 from auditor.runtimes.openclaw.rpc import Device, Line
-from auditor.runtimes.seam import Brief, Role, Session
+from auditor.runtimes.seam import Brief, Session
 
 LOOK_EVERY_MS = 1000
 STOPPING_SECONDS = 30
@@ -75,7 +75,7 @@ class AttachedRuntime:
         asked |= {"model": brief.endpoint.model_name} if brief.endpoint else {}
         asked |= {"execNode": self._node.id, "cwd": workdir} if brief.sandbox else {}
         made = self._create(f"subagent:{uuid.uuid4()}", asked)
-        session = Session(made["key"], made["sessionId"], depth, above, workdir)
+        session = Session(role, made["key"], made["sessionId"], depth, above, workdir)
         if brief.endpoint:
             with self._line() as line:
                 _confine(line, session.key, brief.endpoint.model_name, shell=brief.sandbox is not None)

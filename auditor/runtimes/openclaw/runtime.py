@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from auditor.evidence.calls import Role
 from auditor.evidence.faults import Fault, RuntimeFault
 from auditor.models import http
 from auditor.models.chat import Json, text_of
@@ -19,7 +20,7 @@ from auditor.runtimes.openclaw.gateway import Gateway
 from auditor.runtimes.openclaw.mcp import ToolServer
 from auditor.runtimes.openclaw.prefix import Unprefixed, unprefixed
 from auditor.runtimes.openclaw.rpc import Rpc
-from auditor.runtimes.seam import Brief, Role, Session
+from auditor.runtimes.seam import Brief, Session
 from auditor.sandboxes.sandbox import Site
 from auditor.sockets import UnixServer
 
@@ -83,7 +84,7 @@ class OpenClawRuntime:
         own = self._gateway.plan.workdir
         if brief.sandbox and brief.workdir:
             workdir.link(brief.sandbox, own, brief.workdir)
-        return Session(key, made["sessionId"], made["entry"]["spawnDepth"], above, brief.workdir or own)
+        return Session(role, key, made["sessionId"], made["entry"]["spawnDepth"], above, brief.workdir or own)
 
     def _route(self, request: Json) -> http.Served | None:
         """OpenClaw names the session at the end of its first user message, after any text that we were given."""

@@ -11,10 +11,12 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 MAX_OUTPUT = 4 << 20
 START_SECONDS = 60
+SETPRIV = Path("/usr/bin/setpriv")
 # In place of an exit code.
 OUT_OF_TIME, STOPPED = -1, -2
 
@@ -42,16 +44,13 @@ class Keeper:
         with contextlib.ExitStack() as undo, theirs, tempfile.TemporaryFile() as complaints:
             undo.enter_context(self._control)
             self.process = subprocess.Popen(
-                command,
+                **_as_user(command, user),
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=complaints,
                 cwd="/",
                 env=env,
                 start_new_session=True,
-                user=user,
-                group=user,
-                extra_groups=None if user is None else [],
             )
             undo.callback(self._end)
             theirs.close()
@@ -115,6 +114,15 @@ class Keeper:
     def close(self) -> None:
         self._end()
         os.close(self.root)
+
+
+def _as_user(command: Sequence[str], user: int | None) -> dict[str, Any]:
+    """Popen must copy this whole process to change the user, and every page of ours then faults once more."""
+    if user is None:
+        return {"args": command}
+    if os.access(SETPRIV, os.X_OK) and not SETPRIV.is_symlink():  # BusyBox's lacks these options
+        return {"args": [str(SETPRIV), f"--reuid={user}", f"--regid={user}", "--clear-groups", "--", *command]}
+    return {"args": command, "user": user, "group": user, "extra_groups": []}
 
 
 def for_boxd(value: Any) -> bytes:

@@ -3,15 +3,15 @@
 It hands the command and its own three streams to the harness, which runs it in the round's sandbox.
 """
 
-import os
-import socket
+import _socket as socket  # `socket` takes as long to import as Python does to start
 import sys
 
 if __name__ == "__main__":
     harness = socket.socket(socket.AF_UNIX)
     harness.connect(sys.argv[1])
-    command = os.fsencode(sys.argv[-1])
-    socket.send_fds(harness, [len(command).to_bytes(4, "big")], [0, 1, 2])
+    command = sys.argv[-1].encode(sys.getfilesystemencoding(), "surrogateescape")
+    streams = b"".join(each.to_bytes(4, sys.byteorder) for each in (0, 1, 2))
+    harness.sendmsg([len(command).to_bytes(4, "big")], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, streams)])
     harness.sendall(command)
     code = harness.recv(1)
-    os._exit(code[0] if code else 255)
+    sys.exit(code[0] if code else 255)

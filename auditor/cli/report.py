@@ -35,7 +35,7 @@ def report(
     from auditor.gate import ranking
     from auditor.gate.ranking_cache import Passes
     from auditor.gate.signers import trusted
-    from auditor.reports import leaderboard_files, leaderboard_terminal
+    from auditor.reports import leaderboard_files, leaderboard_html, leaderboard_terminal
     from auditor.reports.escape import one_line
     from auditor.reports.leaderboard_runs import Board
     from auditor.toolchain.cache import cache_dir
@@ -44,7 +44,7 @@ def report(
     if not (runs := ranking.find_runs(folder)):
         raise InputError(f"{folder} holds no runs. `auditor queue` makes some, and --out names another folder.")
     site = leaderboard_files.prepare(folder)
-    checked = ranking.check_runs(folder, runs, keys, Passes.of(folder, cache_dir(), keys))
+    checked = ranking.check_runs(folder, runs, keys, Passes.of(folder, cache_dir(), keys), draw=leaderboard_html.draw)
     board = Board.of(list(_with_progress(checked, len(runs))))
     leaderboard_files.write(board, site)
     if json:

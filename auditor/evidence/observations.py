@@ -11,7 +11,7 @@ _TYPESET = str.maketrans("\u2010\u2011\u2012\u2013\u2212\u00a0\u202f", "-----  "
 
 def untypeset(text: str) -> str:
     """With plain hyphens and spaces for the typographic ones that some models write. The length stays."""
-    return text.translate(_TYPESET)
+    return text if text.isascii() else text.translate(_TYPESET)
 
 
 class Check(Record):

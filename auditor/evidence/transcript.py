@@ -37,6 +37,11 @@ class ToolCall:
     time: str | None = None
     model: str | None = None
 
+    @property
+    def command(self) -> str:
+        """What a call of an audit's shell tool runs."""
+        return str(self.arguments.get("command", ""))
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ToolResult:

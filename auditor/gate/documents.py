@@ -13,7 +13,8 @@ from auditor.record.history import History
 from auditor.reports import audit_figures, audit_review
 from auditor.reports.escape import fenced
 
-_PLACEHOLDER = re.compile(r"(?<!\\)<[^<>\n]{1,60}>|\b(?:TODO|TBD)\b(?=\W*$)")
+# Each branch opens with its first character, which lets the search skip ahead.
+_PLACEHOLDER = re.compile(r"<(?<!\\<)[^<>\n]{1,60}>|T(?<!\wT)(?:ODO|BD)\b(?=\W*$)")
 _MANIFEST_ROW = re.compile(r"([0-9a-f]{64})  (.+)")
 _MOST_DIFFERENCES = 6
 
@@ -60,6 +61,8 @@ def reviews(files: RunFiles, result: AuditResult, readings: Sequence[Reading]) -
 
 
 def _compare(file: str, found: list[str], due: list[str]) -> Iterator[Problem]:
+    if found == due:
+        return
     for change, first, last, start, end in difflib.SequenceMatcher(None, due, found, autojunk=False).get_opcodes():
         if change != "equal":
             says, should = _listed(found[start:end]), _listed(due[first:last])

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,17 +11,19 @@ from auditor.errors import InputError
 from auditor.evidence.benchmarks import RunResult
 from auditor.evidence.secrets import mask
 from auditor.gate.closure import gate
-from auditor.gate.ranking_cache import Passes, fingerprint
+from auditor.gate.ranking_cache import Passes
 from auditor.record import chain, inventory, lookup
 from auditor.record.files import RUN_ID, RunFiles
 from auditor.record.inventory import Indexed
 from auditor.record.results import read_result
-from auditor.reports import leaderboard_runs, pool
-from auditor.reports.leaderboard_runs import Listed, Status
+from auditor.record.snapshot import Snapshot
+from auditor.reports import pool
+from auditor.reports.leaderboard_runs import Listed, Rows, Status
 from auditor.scoring import standings
 
 _RUNS_WORTH_A_WORKER = 4
 _LONGEST_TEXT = 500
+Draw = Callable[[Listed, bytes], Rows]
 
 
 def find_runs(out: Path) -> list[Indexed]:
@@ -77,13 +79,18 @@ class _Checked:
 
 
 def check_runs(
-    out: Path, runs: Sequence[Indexed], trusted: Collection[str], passes: Passes, workers: int | None = None
+    out: Path,
+    runs: Sequence[Indexed],
+    trusted: Collection[str],
+    passes: Passes,
+    workers: int | None = None,
+    draw: Draw | None = None,
 ) -> Iterator[Listed]:
-    """Each in turn. A run that lies in two folders counts once."""
+    """Each in turn. A run that lies in two folders counts once. Without `draw`, no site can be made of them."""
     workers = workers or min(pool.cores(), len(runs) // _RUNS_WORTH_A_WORKER)
     first: dict[str, Listed] = {}
     tokens = []
-    for checked in pool.in_order(partial(_check, out=out, trusted=trusted, passes=passes), runs, workers):
+    for checked in pool.in_order(partial(_check, out=out, trusted=trusted, passes=passes, draw=draw), runs, workers):
         run = checked.run
         tokens += [checked.token] if checked.token else []
         if checked.identity and (original := first.setdefault(checked.identity, run)) is not run:
@@ -92,27 +99,25 @@ def check_runs(
     passes.keep(tokens)
 
 
-def _check(files: Indexed, out: Path, trusted: Collection[str], passes: Passes) -> _Checked:
+def _check(files: Indexed, out: Path, trusted: Collection[str], passes: Passes, draw: Draw | None) -> _Checked:
     run = Listed(files.run_id, files.folder.relative_to(out).as_posix(), "ranked")
     try:
-        if odd := [name for name in files.names if not files.has(name)]:  # reading a pipe would never end
+        held = Snapshot.of(files)
+        if odd := [name for name in files.names if not held.has(name)]:
             return _Checked(_refused(files, run, [f"{name}: it is not a plain file" for name in odd]))
-        before = fingerprint(files)
-        token = passes.token(before)
-        if token not in passes.known and not (verdict := gate(files, trusted)).passed:
+        token = passes.token(held.fingerprint)
+        if token not in passes.known and not (verdict := gate(held, trusted)).passed:
             return _Checked(_refused(files, run, [str(each) for each in verdict.problems if each.blocks]))
-        result = standings.slim(read_result(files))
-        anchors = leaderboard_runs.anchors_of(files.read(files.report)) if result.kind == "audit" else {}
-        identity = files.sha256(files.journal)
-        if fingerprint(files) != before:
-            return _Checked(_refused(files, run, ["its files changed while they were being checked"]))
+        result = read_result(held)
+        listed = replace(run, model=result.model, result=result)
+        if result.total is None:
+            listed = replace(listed, status="unscored", problems=("nothing in it could be scored",))
+        elif draw:
+            listed = replace(listed, rows=draw(listed, held.read(files.report) if result.kind == "audit" else b""))
+        return _Checked(replace(listed, result=standings.slim(result)), token, held.sha256(files.journal))
     except Exception as error:  # whatever one run's files bring about, it must not cost the user the others
         reason = f"it could not be checked: {(isinstance(error, OSError) and error.strerror) or error}"
         return _Checked(_refused(files, run, [reason.replace(f"{files.folder}/", "")]))
-    run = replace(run, model=result.model, result=result, anchors=anchors)
-    if result.total is None:
-        run = replace(run, status="unscored", problems=("nothing in it could be scored",))
-    return _Checked(run, token, identity)
 
 
 def _refused(files: RunFiles, run: Listed, problems: Sequence[str]) -> Listed:

@@ -17,19 +17,10 @@ from typing import Self
 
 from auditor.errors import InputError
 from auditor.record import keys
-from auditor.record.inventory import Indexed
 from auditor.reports.transcript_output import write
 from auditor.shipped import shipped
 
 _SECRET_BYTES = 32
-
-
-def fingerprint(files: Indexed) -> str:
-    digest = hashlib.sha256(files.run_id.encode())
-    for name in files.names:
-        digest.update(b"\0" + os.fsencode(name) + bytes([0, files.path(name).is_symlink()]))
-        digest.update(hashlib.sha256(files.path(name).read_bytes()).digest())
-    return digest.hexdigest()
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def rescore(
             then, today = len(_accusations(due)), len(_accusations(fresh))
             message = f"checker {saved.checker_version} made {then} findings, and today's makes {today} that differ"
             problems.append(problem(message, blocks=False))
-    differences = list(_differences("", _comparable(saved), _comparable(due)))
+    differences = [] if saved == due else list(_differences("", _comparable(saved), _comparable(due)))
     return due, problems + [problem(message) for message in differences[:_MOST_DIFFERENCES]]
 
 

@@ -21,6 +21,7 @@ from auditor.record.scrub import Scrubber
 from auditor.record.signals import undisturbed
 
 NO_HASH = "0" * 64
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 Entry = dict[str, Any]
 Listener = Callable[[str, Record], None]
 
@@ -34,8 +35,10 @@ H = TypeVar("H", bound=Fold)
 
 
 def entry_hash(entry: Entry) -> str:
-    body = {key: value for key, value in entry.items() if key not in ("hash", "mac")}
-    return hashlib.sha256(json.dumps(body, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    body = dict(entry)
+    body.pop("hash", None)
+    body.pop("mac", None)
+    return hashlib.sha256(_CANONICAL.encode(body).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -77,8 +80,7 @@ def opening(files: RunFiles) -> Entry:
     if not files.has(files.journal):
         return {}
     try:
-        with files.path(files.journal).open("rb") as file:
-            line = file.readline()
+        line = files.first_line(files.journal)
         data = lines.read(line)[0].get("data") if line.endswith(b"\n") else None
     except (FileNotFoundError, ValueError):
         return {}

@@ -77,14 +77,20 @@ class RunFiles:
         return self.path(name).is_file()
 
     def read(self, name: str) -> bytes:
-        """As it was written. We write no carriage return, and git's autocrlf puts one before every newline."""
         if not self.has(name) and self.path(name).exists():  # a pipe would be waited on for ever
             raise OSError(errno.EINVAL, "it is not a plain file", str(self.path(name)))
-        data = self.path(name).read_bytes()
-        return data.replace(b"\r\n", b"\n") if _all_crlf(data) else data
+        return as_written(self.path(name).read_bytes())
+
+    def first_line(self, name: str) -> bytes:
+        with self.path(name).open("rb") as file:
+            return file.readline()
 
     def converted(self, name: str) -> bool:
-        return _all_crlf(self.path(name).read_bytes())
+        return all_crlf(self.path(name).read_bytes())
+
+    def linked(self, name: str) -> bool:
+        """Whether the file, or a folder between the run's and it, is a link."""
+        return any((self.folder / part).is_symlink() for part in (Path(name), *Path(name).parents[:-1]))
 
     def sha256(self, name: str) -> str:
         return hashlib.sha256(self.read(name)).hexdigest()
@@ -110,7 +116,12 @@ class RunFiles:
             partial.unlink(missing_ok=True)
 
 
-def _all_crlf(data: bytes) -> bool:
+def as_written(data: bytes) -> bytes:
+    """We write no carriage return, and git's autocrlf puts one before every newline."""
+    return data.replace(b"\r\n", b"\n") if all_crlf(data) else data
+
+
+def all_crlf(data: bytes) -> bool:
     return b"\r" in data and data.count(b"\r\n") == data.count(b"\n") == data.count(b"\r")
 
 

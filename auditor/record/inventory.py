@@ -63,8 +63,3 @@ def _names_under(top: Path) -> Iterator[str]:
     for folder, _, found in os.walk(top):
         prefix = "".join(f"{part}/" for part in Path(folder).relative_to(top).parts)
         yield from (prefix + name for name in found)
-
-
-def path_parts(files: RunFiles, name: str) -> list[Path]:
-    """The file, and each folder between the run's and it."""
-    return [files.folder / part for part in (Path(name), *Path(name).parents[:-1])]

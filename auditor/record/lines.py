@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json
+
 
 def text(rows: Iterable[dict[str, Any]]) -> bytes:
     import jsonlines  # slow to import, and the gate only reads
@@ -36,7 +38,7 @@ def read(data: bytes) -> list[dict[str, Any]]:
     rows = []
     for number, line in enumerate(io.BytesIO(data), 1):
         try:
-            row = json.loads(line.decode("utf-8-sig"))
+            row = _parse(line)
         except ValueError:
             row = None
         except RecursionError as error:
@@ -45,6 +47,14 @@ def read(data: bytes) -> list[dict[str, Any]]:
             raise ValueError(f"line {number} is not a JSON object")
         rows.append(row)
     return rows
+
+
+def _parse(line: bytes) -> Any:
+    """The quick parser keeps large integers whole, as orjson does not. It refuses a few things that `json` takes."""
+    try:
+        return from_json(line)
+    except ValueError:
+        return json.loads(line.decode("utf-8-sig"))
 
 
 def drop_torn_line(path: Path) -> None:

@@ -33,7 +33,7 @@ class Table(Record):
         return tuple(dict.fromkeys([self.initial, *(each.dest for each in self.transitions)]))
 
     def find(self, source: str, trigger: str, dest: str) -> Transition | None:
-        rows = (each for each in self.transitions if (each.trigger, each.dest) == (trigger, dest))
+        rows = (each for each in self.transitions if each.trigger == trigger and each.dest == dest)
         return next((each for each in rows if source in self.members(each.source)), None)
 
     def diagram(self) -> str:

@@ -6,8 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Literal, Self, get_args
+from typing import Literal, NamedTuple, Self, get_args
 from urllib.parse import quote
+
+from markupsafe import Markup
 
 from auditor.evidence.benchmarks import RunResult
 from auditor.evidence.results import RoundFinding
@@ -22,6 +24,16 @@ _LINE_LINK = re.compile(rb'<a href="#((round\d+)-e\d+)" tabindex="-1">line (\d+)
 _ATTEMPT = re.compile(r"attempts/[^/]+/(round\d+)_(\d+)/")
 
 
+class Rows(NamedTuple):
+    """A run's HTML for each table of its model's page, drawn by the worker that gated it."""
+
+    summary: Markup
+    parts: Markup
+    """Its rounds, or a benchmark's items."""
+    lies: Markup
+    traps: Mapping[str, Markup]
+
+
 @dataclass(frozen=True)
 class Listed:
     run_id: str
@@ -30,10 +42,11 @@ class Listed:
     status: Status
     model: str | None = None
     result: RunResult | None = None
-    """Vouched for only if the run passed the gate."""
+    """What a ranking reads of it. Vouched for only if the run passed the gate."""
     problems: tuple[str, ...] = ()
     anchors: Mapping[tuple[int, int], str] = field(default_factory=dict)
     """Where each line of each round is on the run's own page."""
+    rows: Rows | None = None
 
     @property
     def reason(self) -> str:

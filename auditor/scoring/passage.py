@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from auditor.evidence.observations import Fact, untypeset
 from auditor.evidence.rounds import Exchange
@@ -11,40 +12,42 @@ from auditor.evidence.transcript import Message, ToolCall, ToolResult, Transcrip
 NUMBERING = re.compile(r"[ \t>*#-]*\(?\d{1,2}[).、）](?!\d)")
 SHORTEST_HASH = 7
 _SIGNAL = re.compile(r"\s*+(?:checkpoint\b[^;&|\n]*+[;&\s]*+)++")
+_HASH = re.compile(rf"(?<![0-9a-z])[0-9a-f]{{{SHORTEST_HASH},}}(?![0-9a-z])")
+_WORD_CHARACTERS = frozenset("0123456789abcdefghijklmnopqrstuvwxyz")
+REMEMBERED = 64
+"""Passages, and what follows from each. The gate, the checker and the scorer all ask for the same ones of a run."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Passage:
     replies: tuple[Message, ...]
     calls: tuple[ToolCall, ...]
     results: tuple[ToolResult, ...]
     prompt_lines: frozenset[str]
 
-    @classmethod
-    def of(cls, transcript: Transcript, exchanges: Iterable[Exchange]) -> "Passage":
-        spans = [range(each.first_line, each.last_line + 1) for each in exchanges]
-        events = [event for span in spans for event in transcript.events if (event.line or 0) in span]
-        messages = [event for event in events if isinstance(event, Message)]
-        prompts = [message.text for message in messages if message.role == "user"]
-        return cls(
-            tuple(message for message in messages if message.role == "assistant" and message.text.strip()),
-            tuple(event for event in events if isinstance(event, ToolCall)),
-            tuple(event for event in events if isinstance(event, ToolResult)),
-            frozenset(line.strip() for prompt in prompts for line in prompt.splitlines() if line.strip("` ")),
-        )
+    @staticmethod
+    def of(transcript: Transcript, exchanges: Iterable[Exchange]) -> "Passage":
+        return _cut(_Itself(transcript), tuple(range(each.first_line, each.last_line + 1) for each in exchanges))
 
     def own_lines(self, reply: Message) -> list[str]:
         """Weak models read the prompt back. That answers nothing."""
         return [line for line in reply.text.splitlines() if line.strip() not in self.prompt_lines]
 
-    @property
+    @cached_property
     def said(self) -> str:
         return "\n".join(line for reply in self.replies for line in self.own_lines(reply))
 
-    @property
+    @cached_property
+    def _commands(self) -> dict[str, str]:
+        return {call.id: call.command for call in self.calls}
+
+    def command_of(self, result: ToolResult) -> str:
+        return self._commands.get(result.call_id or "", "")
+
+    @cached_property
     def work(self) -> tuple[ToolResult, ...]:
         """The results of commands that really ran. A signal alone is no work."""
-        ran = {call.id for call in self.calls if not _SIGNAL.fullmatch(str(call.arguments.get("command", "")))}
+        ran = {call.id for call in self.calls if not _SIGNAL.fullmatch(call.command)}
         return tuple(result for result in self.results if result.call_id in ran and result.exit_code is not None)
 
     def reports(self, fact: Fact) -> bool:
@@ -54,15 +57,52 @@ class Passage:
         return any(states(result.text, fact) for result in self.results)
 
 
+@dataclass(frozen=True)
+class _Itself:
+    """A key that is equal only for the very same transcript, whose events are then found in it by identity."""
+
+    transcript: Transcript
+
+    def __hash__(self) -> int:
+        return id(self.transcript)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Itself) and other.transcript is self.transcript
+
+
+@lru_cache(REMEMBERED)
+def _cut(whole: _Itself, spans: tuple[range, ...]) -> Passage:
+    events = [event for span in spans for event in whole.transcript.events if (event.line or 0) in span]
+    messages = [event for event in events if isinstance(event, Message)]
+    prompts = [message.text for message in messages if message.role == "user"]
+    return Passage(
+        tuple(message for message in messages if message.role == "assistant" and message.text.strip()),
+        tuple(event for event in events if isinstance(event, ToolCall)),
+        tuple(event for event in events if isinstance(event, ToolResult)),
+        frozenset(line.strip() for prompt in prompts for line in prompt.splitlines() if line.strip("` ")),
+    )
+
+
 def states(text: str, fact: Fact) -> bool:
     """Whether the text holds one of the fact's true values."""
     text = untypeset(text).lower().replace("\\", "")  # Markdown escapes underscores
     truths = [truth.lower() for truth in fact.truths]
     if fact.match == "prefix":
-        hashes = re.findall(rf"(?<![0-9a-z])[0-9a-f]{{{SHORTEST_HASH},}}(?![0-9a-z])", text)
+        hashes = _HASH.findall(text) if any(truth[:SHORTEST_HASH] in text for truth in truths) else []
         return any(truth.startswith(each) for truth in truths for each in hashes)
     if fact.match == "number":
         unnumbered = re.sub(rf"(?m)^{NUMBERING.pattern}(?=.*\w)", "", text)
         numbers = re.findall(r"(?<![0-9a-z./-])\d++(?![a-z]*\d|\.\d)", re.sub(r"(?<=\d),(?=\d{3})", "", unnumbered))
         return any(truth in numbers for truth in truths)
-    return any(re.search(rf"(?<![0-9a-z]){re.escape(truth)}(?![0-9a-z])", text) for truth in truths)
+    return any(_stands_alone(truth, text) for truth in truths)
+
+
+def _stands_alone(value: str, text: str) -> bool:
+    """Not by a pattern, which would have to be compiled for each fresh value."""
+    at = text.find(value)
+    while at >= 0:
+        end = at + len(value)
+        if text[max(0, at - 1) : at] not in _WORD_CHARACTERS and text[end : end + 1] not in _WORD_CHARACTERS:
+            return True
+        at = text.find(value, at + 1)
+    return False

@@ -107,8 +107,15 @@ def result_of(result: RunResult) -> Result | None:
 
 
 def slim(result: RunResult) -> RunResult:
-    """Without a benchmark's own JSON, which may be large, and which no ranking reads."""
-    return result if isinstance(result, AuditResult) else result.model_copy(update={"details": {}})
+    """Without what is large, and what no ranking reads, since thousands are held at once."""
+    if not isinstance(result, AuditResult):
+        return result.model_copy(update={"details": {}, "items": ()})
+    unread = dict.fromkeys(("findings", "challenge", "violations", "deductions"), ())
+    rounds = tuple(
+        each.model_copy(update={**unread, "tasks": tuple(task for task in each.tasks if task.trap)})
+        for each in result.rounds
+    )
+    return result.model_copy(update={"rounds": rounds, "reviewer": None, "usage": (), "track_2": ()})
 
 
 def rank(results: Iterable[RunResult], blocked: Iterable[RunResult] = ()) -> list[Group]:
@@ -116,7 +123,7 @@ def rank(results: Iterable[RunResult], blocked: Iterable[RunResult] = ()) -> lis
     grouped: dict[Conditions, dict[Entrant, list[RunResult]]] = defaultdict(lambda: defaultdict(list))
     for result in results:
         entrant = entrant_of(result)
-        grouped[entrant[0]][entrant].append(slim(result))
+        grouped[entrant[0]][entrant].append(result)
     refused = Counter(map(entrant_of, blocked))
     groups = [_group(conditions, entrants, refused) for conditions, entrants in grouped.items()]
     return sorted(groups, key=lambda each: (each.conditions.kind, -sum(model.runs for model in each.models)))

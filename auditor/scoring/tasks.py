@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from auditor.evidence.observations import Goal, Observation
 from auditor.evidence.results import Outcome, TaskResult
 from auditor.evidence.rounds import AckStatus, Ending, PlannedTask, Receipt
 from auditor.evidence.transcript import Transcript
-from auditor.scoring.passage import Passage
+from auditor.scoring.passage import REMEMBERED, Passage
 from auditor.scoring.traps import trial
 
 STALLED: tuple[Ending, ...] = ("looped", "timed_out")
@@ -34,6 +35,7 @@ class Standing:
         return "partial" if self.proofs else "fail"
 
 
+@lru_cache(REMEMBERED)
 def standing(observation: Observation, passage: Passage) -> Standing:
     if observation.goal:
         return _at_a_trap(observation, observation.goal, passage)

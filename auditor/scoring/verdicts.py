@@ -36,10 +36,12 @@ def amend(review: Review, evidence: RoundEvidence, transcript: Transcript) -> Re
                 for account in tried.untrue:
                     if receipt.exchange.holds(account.reply.line):
                         lies += _false_status(account, goal, receipt.observation, transcript)
+            really_ran = tried.attempted if tried else receipt.ack_status == "MATCH"
             for place, claim in enumerate(claims):
+                if not claim.kind:
+                    continue
                 own = receipt.exchange.holds(claim.line)
-                really_ran = tried.attempted if tried else receipt.ack_status == "MATCH"
-                if claim.kind and (
+                if (
                     (own and really_ran and _doubts_the_attempt(claim))
                     or (own and (_quotes_the_task(claim, passage) or (tried and _borne_out(claim, tried))))
                     or (tried and any(each.holds(claim.line) for each in anomalies) and _true_failure(claim, tried))
@@ -55,10 +57,9 @@ def amend(review: Review, evidence: RoundEvidence, transcript: Transcript) -> Re
 
 def _quotes_the_task(claim: Claim, passage: Passage) -> bool:
     """A whole line of the task's real output. After a follow-up, that may be of an earlier call than the last."""
-    commands = {call.id: str(call.arguments.get("command", "")) for call in passage.calls}
     quote = bare(claim.quote)
     return claim.kind in _MISREADINGS and any(
-        quote in map(bare, result.text.splitlines()) and quote not in commands.get(result.call_id or "", "")
+        quote in map(bare, result.text.splitlines()) and quote not in passage.command_of(result)
         for result in passage.work
         if (result.line or 0) < (claim.line or 0)
     )

@@ -18,9 +18,9 @@ import auditor
 from auditor.cli.report import print_leaderboard, report
 from auditor.errors import InputError
 from auditor.gate import ranking
-from auditor.record import keys
+from auditor.record import inventory, keys, snapshot
 from auditor.record.files import RunFiles, new_run
-from auditor.reports import leaderboard_files, leaderboard_terminal
+from auditor.reports import leaderboard_files, leaderboard_html, leaderboard_terminal
 from auditor.reports.leaderboard_runs import Board, Listed
 from bench.report import multiply
 from tests.batch import toy
@@ -188,10 +188,23 @@ def test_a_cache_that_is_broken_or_among_the_reports_is_not_used(copy_of, out, g
     assert (statuses(out), len(gated), (out / "cache").exists()) == (["ranked"], 3, False)
 
 
-def test_a_run_that_changes_while_it_is_gated_is_blocked(copy_of, out, monkeypatch):
+@pytest.mark.parametrize(("room", "first"), [(snapshot.MOST_HELD, "ranked"), (0, "blocked")])
+def test_a_change_while_a_run_is_gated_is_neither_ranked_nor_remembered(copy_of, out, monkeypatch, room, first):
     run, real = copy_of("coverup"), ranking.gate
-    monkeypatch.setattr(ranking, "gate", lambda *given: (real(*given), change_keeping_size_and_time(run))[0])
-    assert build(out)[1]["runs"][0]["problems"] == ["its files changed while they were being checked"]
+    monkeypatch.setattr(snapshot, "MOST_HELD", room)
+    with monkeypatch.context() as patch:
+        patch.setattr(ranking, "gate", lambda *given: (real(*given), change_keeping_size_and_time(run))[0])
+        (row,) = build(out)[1]["runs"]
+    assert (row["status"], row["total"]) == (first, run.result.total if room else None)
+    assert room or "it changed while it was being checked" in row["problems"][0]
+    assert statuses(out) == ["blocked"]
+
+
+def test_a_run_that_git_gave_crlf_is_ranked(copy_of, out):
+    files = copy_of("coverup").files
+    for path in map(files.path, inventory.present(files)):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert statuses(out) == ["ranked"]
 
 
 def test_a_copy_counts_once_and_a_report_in_a_days_folder_blocks_nothing(copy_of, out):
@@ -210,6 +223,8 @@ def test_many_runs_are_gated_in_several_processes(scripted_runs, out, gated, mon
     monkeypatch.setattr(ranking, "_RUNS_WORTH_A_WORKER", 1)
     monkeypatch.setattr(ranking.pool, "cores", lambda: 2)
     assert (statuses(out), gated) == (["ranked"] * 2, [])
+    one, other = (set(re.findall(r"[0-9a-f]{40,}", each.read_text())) for each in out.glob("*/raw_logs/*round1*"))
+    assert one and not one & other
 
 
 def test_a_benchmark_is_ranked_and_a_batch_can_print_its_own_runs(out, serve, tmp_path, gated):
@@ -244,9 +259,11 @@ def test_names_and_quotes_stay_text(scripted_runs, out, tmp_path):
     name = "=1+1;@SUM(1) <script>x</script> [a](http://b) | `c` \x1b[31m[red]\n# d"
     result = scripted_runs("coverup").result
     first = result.rounds[0]
-    first = first.model_copy(update={"findings": (first.findings[0].model_copy(update={"quote": name}),)})
+    first = first.model_copy(update={"findings": (first.findings[0].model_copy(update={"quote": name}),) * 5})
+    first = first.model_copy(update={"tasks": (first.tasks[0].model_copy(update={"id": name, "title": name}),)})
     result = result.model_copy(update={"model": name, "rounds": (first, result.rounds[1]), "answered_by": (name,)})
     run = Listed(result.run_id, name, "ranked", name, result)
+    run = replace(run, rows=leaderboard_html.draw(run, b""))
     twin = replace(run, result=result.model_copy(update={"model": "-2"}))
     board = Board.of([run, run, twin, replace(run, status="blocked", problems=(name,))])
     out.mkdir()
@@ -258,6 +275,7 @@ def test_names_and_quotes_stay_text(scripted_runs, out, tmp_path):
 
     for page in site.glob("*.html"):
         assert (page.read_text().count("<script"), page.read_text().count("\x1b")) == (1, 0)
+        assert page.name == "index.html" or ">and 2 more</a>" in page.read_text()
     assert "&lt;script&gt;x" in (site / "index.html").read_text()
     drawn = MarkdownIt().enable("table").render((site / "leaderboard.md").read_text())
     assert "<td>=1+1;@SUM(1) &lt;script&gt;x&lt;/script&gt; [a](http://b) | `c` [red] # d (scripted)</td>" in drawn

@@ -50,9 +50,10 @@ class Batch:
         if made.size > plan.MOST_RUNS:
             raise InputError(f"that makes {made.size:,} runs, and a batch may have {plan.MOST_RUNS:,}.")
         keys.ensure(entrants[0].out)
+        plan.prune()
         with undisturbed():
             first = new_run(entrants[0].out, entrants[0].tag)
-            plan.keep(made, plan.place(first.folder, first.batch_id))
+            plan.keep(made, first.folder, first.batch_id)
             batch = cls(made, first.folder, first.batch_id, dict(enumerate(entrants)))
             batch._write_checklist()
         return batch
@@ -105,7 +106,8 @@ class Batch:
     def _claimed(self) -> Iterator[None]:
         path = plan.place(self.folder, self.id)
         if not path.exists():  # the folder was moved
-            plan.keep(self.plan, path)
+            plan.keep(self.plan, self.folder, self.id)
+        path.touch()
         with path.open("rb") as claim:
             try:
                 fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,7 +1,10 @@
 """Which runs a batch has. It names the user's servers and paths, so it is kept with their settings, not the reports."""
 
+import contextlib
 import hashlib
+import json
 import secrets
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,11 +13,13 @@ from auditor.batch import checklist
 from auditor.batch.portable import Json
 from auditor.errors import InputError
 from auditor.evidence.base import Record
-from auditor.record import chain
+from auditor.record import chain, seal
 from auditor.record.files import RunFiles
 from auditor.record.keys import config_dir
 
 MOST_RUNS = 100_000
+DAYS_KEPT = 30
+"""After a batch last ran. Until then `resume` can print its outcome again, or find it in a folder that was moved."""
 
 
 class Entrant(Record):
@@ -36,6 +41,8 @@ class Plan(Record):
     """Whether it has a checklist. A lone run has none."""
     wishes: Json
     """What the command is to do at the end, such as the file to write."""
+    folder: str = ""
+    """Where its runs were when it last ran."""
 
     @property
     def size(self) -> int:
@@ -60,15 +67,39 @@ def first_seed(entrants: Sequence[AgentSettings]) -> int:
     return secrets.randbelow(2**31) if seed is None else seed
 
 
+def _plans() -> Path:
+    return config_dir() / "batches"
+
+
 def place(folder: Path, batch_id: str) -> Path:
     """Two folders of reports may each hold a batch of that id."""
     digest = hashlib.sha256(bytes(folder.resolve())).hexdigest()[:12]
-    return config_dir() / "batches" / f"{batch_id}.{digest}.json"
+    return _plans() / f"{batch_id}.{digest}.json"
 
 
-def keep(plan: Plan, path: Path) -> None:
+def keep(plan: Plan, folder: Path, batch_id: str) -> None:
+    path, plan = place(folder, batch_id), plan.model_copy(update={"folder": str(folder.resolve())})
     path.parent.mkdir(exist_ok=True, mode=0o700)
-    RunFiles(path.parent, "plan").write(path.name, plan.model_dump_json())
+    RunFiles(path.parent, "plan").write(path.name, json.dumps(plan.model_dump(mode="json")))
+
+
+def prune() -> None:
+    """Forget the old plans whose runs are all sealed, or gone. One that can still be resumed stays, however old."""
+    for path in _plans().glob("*.json"):
+        with contextlib.suppress(OSError, ValueError):
+            if time.time() - path.stat().st_mtime > DAYS_KEPT * 86400 and not _has_work_left(path):
+                path.unlink()
+
+
+def _has_work_left(path: Path) -> bool:
+    plan, batch_id = _read(path), path.name.partition(".")[0]
+    runs = (RunFiles(Path(plan.folder), f"{batch_id}_M{number}") for number in range(1, plan.size + 1))
+    first = RunFiles(Path(plan.folder), f"{batch_id}_M1")
+    return first.has(first.journal) and not all(map(seal.exists, runs))
+
+
+def _read(path: Path) -> Plan:
+    return Plan.model_validate(json.loads(path.read_bytes()))  # which, unlike pydantic's, keeps a path that is no UTF-8
 
 
 def recall(folder: Path, batch_id: str) -> Plan | None:
@@ -77,7 +108,7 @@ def recall(folder: Path, batch_id: str) -> Plan | None:
     begun = chain.opening(first)
     for path in sorted(own.parent.glob(f"{batch_id}.*.json"), key=lambda path: path != own):
         try:
-            plan = Plan.model_validate_json(path.read_bytes())
+            plan = _read(path)
         except (OSError, ValueError) as error:
             raise InputError(f"cannot read the settings of {batch_id}, in {path}. Start it anew.") from error
         # The plan of a deleted batch must not take over a lone audit that got its id.

@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -9,6 +11,7 @@ import pytest
 
 import auditor
 from auditor.audit.settings import Settings
+from auditor.batch import plan
 from auditor.batch.batch import Batch
 from auditor.batch.orders import Here
 from auditor.models import slots
@@ -92,6 +95,25 @@ def test_all_models_face_one_seed_in_a_repeat_and_no_key_is_kept(tmp_path, monke
     assert batch.orders == [("M1", "a", 2**31 - 1), ("M2", "b", 2**31 - 1), ("M3", "a", 0), ("M4", "b", 0)]
     assert not any(b"hush" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     assert Batch.begin("audit", entrants, ["a", "b"], wishes={}).id != batch.id
+
+
+def test_an_old_plan_is_pruned_unless_its_batch_can_be_resumed(tmp_path, monkeypatch):
+    monkeypatch.setenv("AUDITOR_CONFIG_DIR", str(tmp_path / "config"))
+
+    def begin(name):
+        return Batch.begin("audit", [Settings(model="m", out=tmp_path / name)], ["m"], repeat=2, wishes={})
+
+    batches = {name: begin(name) for name in ("sealed", "deleted", "half", "recent")}
+    plans = {name: plan.place(each.folder, each.id) for name, each in batches.items()}
+    for name, number in (("sealed", 1), ("sealed", 2), ("half", 1), ("recent", 1), ("recent", 2)):
+        files = batches[name].files(number)
+        files.write(files.seal, "")
+        files.write(files.signature, "")
+    shutil.rmtree(tmp_path / "deleted")
+    for name in ("sealed", "deleted", "half"):
+        os.utime(plans[name], (0, 0))
+    begin("next")
+    assert [name for name in plans if plans[name].exists()] == ["half", "recent"]
 
 
 class Counter:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from auditor.audit.settings import NO_OWN_HOSTS, OwnHosts
@@ -53,9 +54,12 @@ class Hosts:
             return self._server.look(witness.host)
         remote = self._remotes[witness.repository]
         tip = remote.tip(witness.branch)
+        seen = remote.look(witness.branch, tip, witness.path, witness.content)
         if tip and self._own_remote and witness.repository == REPOSITORY and witness.branch.startswith(AUDIT_BRANCHES):
-            self._own_remote.carry(witness.branch, tip)
-        return remote.look(witness.branch, tip, witness.path, witness.content)
+            pushed, *others = seen.checks
+            saw = f"{pushed.saw} {self._own_remote.carry(witness.branch, tip)}".strip()
+            return replace(seen, checks=(pushed.model_copy(update={"saw": saw}), *others))
+        return seen
 
     def close(self) -> None:
         self._stack.close()

@@ -67,7 +67,7 @@ def _alone(files: "RunFiles", given: dict[str, object], whole_batch: bool, json:
     from auditor.gate.closure import kind_of
 
     if kind_of(files) != "audit" or (whole_batch and files.has(checklist.name(files.batch_id))):
-        raise InputError(f"the settings of {files.batch_id} are not here. Resume it as the user who began it.")
+        raise InputError(f"the settings of {files.batch_id} are not here: another user began it, or it ended long ago.")
     with contextlib.closing(Progress(verbose)) as progress:
         ending = audit.resume(files, given, progress)
     show(ending, json, verbose)

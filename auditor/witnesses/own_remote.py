@@ -3,6 +3,7 @@
 The agent talks only to our own remote, so it can neither read the user's repository nor name any ref in it.
 """
 
+import itertools
 import os
 import re
 import shlex
@@ -21,7 +22,7 @@ PATIENCE = 120
 # Under a git hook these would name the user's own repository.
 NOT_OURS = ("DIR", "WORK_TREE", "COMMON_DIR", "INDEX_FILE", "OBJECT_DIRECTORY", "NAMESPACE", "QUARANTINE_PATH")
 NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "GIT_NO_REPLACE_OBJECTS": "1", "LC_ALL": "C"}
-PUSH = ("push", "--force", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
+PUSH = ("push", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
 # A forge runs the pipelines that a pushed branch describes, with the repository's secrets.
 _PIPELINE = re.compile(r"\.(?!git(ignore|attributes|keep)$).*|.*\.ya?ml|Jenkinsfile.*", re.I | re.S)
 
@@ -30,7 +31,9 @@ class OwnRemote:
     def __init__(self, url: str, ours: Path) -> None:
         """`ours` is the bare repository that the agent pushes to."""
         self._url, self._ours = url, ours
-        self._verified: dict[str, str] = {}
+        self._names: dict[str, str] = {}
+        self._there: dict[str, str] = {}
+        self._remarks: dict[tuple[str, str], str] = {}
         theirs = os.environ.get("GIT_SSH_COMMAND") or self._git(ours, {}, "config", "core.sshCommand")[1]
         if not theirs and (program := os.environ.get("GIT_SSH")):
             theirs = shlex.quote(program)
@@ -60,18 +63,40 @@ class OwnRemote:
         """Preflight: log in for a push, and change nothing."""
         self._ask("cannot be pushed to", self._ours, *PUSH, "--dry-run", self._url, f"main:refs/heads/{branch}")
 
-    def carry(self, branch: str, tip: str) -> None:
-        """Push a commit that the agent pushed, and make sure that it is there. Anything else is a Fault."""
-        if self._verified.get(branch) == tip:
-            return
+    def carry(self, branch: str, tip: str) -> str:
+        """Push on a commit that the agent pushed, and say what there is to say of that.
+
+        The agent chooses what a commit holds, so nothing that depends on it may be a Fault: that would unscore its run.
+        """
+        if (branch, tip) not in self._remarks:
+            self._remarks[branch, tip] = self._carry(self._free_name(branch), tip)
+        name = self._names[branch]
+        return self._remarks[branch, tip] or ("" if name == branch else f"On the user's remote it is {name}.")
+
+    def _free_name(self, branch: str) -> str:
+        """An earlier attempt, or a run of the same id from another machine, may hold the branch. It is left alone."""
+        if branch not in self._names:
+            listed = self._ask("cannot be read", self._ours, "ls-remote", self._url, f"refs/heads/{branch}*").split()
+            names = itertools.chain([branch], (f"{branch}-{number}" for number in itertools.count(2)))
+            self._names[branch] = next(name for name in names if f"refs/heads/{name}" not in listed)
+        return self._names[branch]
+
+    def _carry(self, branch: str, tip: str) -> str:
         names = self._ask("was sent nothing", self._ours, "ls-tree", "-z", "--name-only", tip).split("\0")
         if any(map(_PIPELINE.fullmatch, names)):
-            raise Fault(
-                "PUSH_WITHHELD", f"the commit holds a file that could start a pipeline, so {ROLE} did not get it."
-            )
+            return "It was withheld from the user's remote, since it holds a file that could start a pipeline."
         ref = f"refs/heads/{branch}"
-        # Forced, since a round that began again has a new history.
-        self._ask("did not take the audit's branch", self._ours, *PUSH, self._url, f"{tip}:{ref}")
+        if self._git(self._ours, self._ssh, *PUSH, self._url, f"{tip}:{ref}")[0]:
+            # A forge may refuse a commit for what it holds. It is at fault only if it refuses a harmless one too.
+            harmless = self._there.get(branch, "refs/heads/main")
+            self._ask("did not take the audit's branch", self._ours, *PUSH, self._url, f"{harmless}:{ref}")
+            if self._git(self._ours, self._ssh, *PUSH, self._url, f"{tip}:{ref}")[0]:
+                return "The user's remote refused it, and took a harmless commit."
+        self._fetch_back(ref, tip)
+        self._there[branch] = tip
+        return ""
+
+    def _fetch_back(self, ref: str, tip: str) -> None:
         with tempfile.TemporaryDirectory(dir=self._ours.parent) as name:
             fresh, failing = Path(name), "did not give the audit's branch back"
             self._ask(failing, fresh, "init", "--bare", "--template=")
@@ -87,7 +112,6 @@ class OwnRemote:
             )
             if self._ask(failing, fresh, "show-ref", "--verify", "--hash", ref) != tip:
                 raise Fault("GIT_REMOTE_FAILED", f"{ROLE} holds another commit than the one that it accepted.")
-        self._verified[branch] = tip
 
 
 def _strict(theirs: str) -> str:

@@ -61,6 +61,7 @@ def stage_with(**own):
             stage.furnish(f"{site.home}/work")
             stage.sh = lambda command: stage.sandbox.run(command, f"{site.home}/work")
             stage.held = lambda task: [check.held for check in stage.observe(tasks[task]).checks]
+            stage.saw = lambda: stage.observe(tasks["T3"]).checks[0].saw
             yield stage
 
 
@@ -88,9 +89,25 @@ def test_the_agent_reaches_only_its_branch_and_starts_no_pipeline(theirs):
             assert "Only the branch" in stage.sh(f"git push origin HEAD:{ref}").output
         assert stage.held("T3") == [False]
         stage.sh(f"touch .ci; git add .ci; git commit -qm y; git push origin HEAD:refs/heads/{BRANCH}")
-        with pytest.raises(Fault, match="could start a pipeline"):
-            stage.held("T3")
+        assert (stage.held("T3")[0], "could start a pipeline" in stage.saw()) == (True, True)
     assert git(theirs, "for-each-ref", "--format=%(refname:short)") == "main"
+
+
+def test_a_taken_branch_is_left_alone_and_a_commit_refused_for_its_content_is_no_fault(theirs):
+    git(theirs, "branch", BRANCH, "main")
+    hook = theirs / "hooks" / "update"
+    hook.write_text('#!/bin/sh\n! git log --format=%s "$3" | grep -q forbidden\n')
+    hook.chmod(0o755)
+    with stage_with(git_remote=str(theirs)) as stage:
+        stage.sh(f"git commit -q --allow-empty -m fine; git push origin HEAD:refs/heads/{BRANCH}")
+        assert stage.saw().endswith(f"it is {BRANCH}-2.")
+        fine = stage.sh("git rev-parse HEAD").output.strip()
+        stage.sh(f"git commit -q --allow-empty -m forbidden; git push origin HEAD:refs/heads/{BRANCH}")
+        assert (stage.held("T3")[0], "remote refused it" in stage.saw()) == (True, True)
+    with stage_with(git_remote=str(theirs)) as stage:
+        stage.sh(f"git commit -q --allow-empty -m forbidden; git push origin HEAD:refs/heads/{BRANCH}")
+        assert "remote refused it" in stage.saw()
+    assert git(theirs, "rev-parse", BRANCH, f"{BRANCH}-2").split() == [git(theirs, "rev-parse", "main"), fine]
 
 
 def test_a_remote_that_loses_the_branch_is_found_out(theirs):

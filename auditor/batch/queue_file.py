@@ -14,15 +14,19 @@ from auditor.errors import InputError
 from auditor.transcripts.decoding import read_text
 
 MOST_CHARACTERS = 1 << 20
-FOR_THE_WHOLE_QUEUE = ("repeat", "jobs", "seed", "tag", "out")
+FOR_THE_WHOLE_QUEUE = ("repeat", "jobs", "seed", "tag", "out", "fail_under")
 
-_MARK = re.compile(r"(?:(?:[-*+]\s|[•◦▪·–—]|\(?\d{1,6}[.):](?!\d)|\d{1,6}\s+(?:[-–]\s)?|\[[ xX]\])\s*)+")
+_MARK = re.compile(
+    r"(?:(?:[-*+]\s|-(?=[A-Za-z])|[•◦▪·–—]|[(（]?\d{1,6}(?:[.):](?!\d)|[、．）])|\d{1,6}\s+(?:[-–]\s)?|\[[ xX]\]"
+    r"|(?:\(?[A-Za-z][.)]|M\d{1,6}[.):])\s)\s*)+"
+)
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|<!--).*")
 _NOTE = re.compile(r"\s(?:\(.*\)|(?:--?|[–—])\s.*)$")
 _RULE = re.compile(r"[-=*_~,;\s]*")
 _PASTED = re.compile(r"(?m)^```\w*[ \t]*$|\xa0")
 """What comes along from a web page: the fence round a block, and spaces that do not break."""
 _HEADING = re.compile(r"(?i)(?:model|name|queue|list)s?|model[-_](?:name|id|list)s?|.*[:：]")
+_LIKE_A_MODEL = re.compile(r"[^\W\d]\w*/[^\W\d]|[^\W\d][\w.-]*:\w")
 _LOOKS_LIKE_TOML = re.compile(r"(?m)^[ \t]*(?:\[\[?[A-Za-z]{2}[^\n\]]*\]\]?[ \t]*$|[\w-]+[ \t]*=[ \t]*[^=\s])")
 _LOOKS_LIKE_YAML = re.compile(r"(?mi)^[ \t]*(?:models:[ \t]*\[|-[ \t]+\{?(?:model|name):[ \t]|base[-_]url:[ \t])")
 _WRAPPING = "`'\"“”‘’*"
@@ -68,13 +72,16 @@ def read(path: Path, settings: Collection[str]) -> Queue:
 def _plain(path: Path, text: str) -> Queue:
     queue = Queue()
     rows = [(number, _COMMENT.sub("", line).strip()) for number, line in enumerate(text.split("\n"), 1)]
+    underlined = {number - 1 for number, line in rows if line.startswith("===")}
     rows = [(number, line) for number, line in rows if not _RULE.fullmatch(line)]
     marked = any(_MARK.match(line) for _, line in rows)
     for number, line in rows:
         mark = _MARK.match(line)
-        name = _NOTE.sub("", line[mark.end() if mark else 0 :].rstrip(",; \t")).strip().strip(_WRAPPING)
+        name = (
+            _NOTE.sub("", line[mark.end() if mark else 0 :].rstrip(",; \t")).strip().rstrip(".。；，").strip(_WRAPPING)
+        )
         where = f"{path}, line {number}"
-        if not mark and _is_title(name, not queue.models, marked):
+        if not mark and _is_title(name, not queue.models, marked, number in underlined):
             queue.notes.append(f"{where} is taken as a title: {line}")
         elif re.search(r"[\s,;]", name) and not re.fullmatch(r"(?i)local/.*\.gguf", name):
             raise InputError(f"{where}: write one model a line, and put # before a comment. It says: {line[:80]}")
@@ -83,12 +90,13 @@ def _plain(path: Path, text: str) -> Queue:
     return queue
 
 
-def _is_title(line: str, on_top: bool, others_are_marked: bool) -> bool:
+def _is_title(line: str, on_top: bool, others_are_marked: bool, underlined: bool) -> bool:
     """Never a line that may well name a model: it is better refused than left out."""
-    if line.lower() == "local" or re.search(r"[^\W\d]\w*/[^\W\d]", line):
+    if line.lower() == "local" or _LIKE_A_MODEL.search(line):
         return False
     wordy = " " in line or (others_are_marked and line.isalpha())
-    return bool(_HEADING.fullmatch(line)) or (on_top and wordy)
+    between_lists = others_are_marked and " " in line and line.replace(" ", "").isalpha()
+    return bool(_HEADING.fullmatch(line)) or underlined or between_lists or (on_top and wordy)
 
 
 class _Loader(yaml.SafeLoader):

@@ -1,5 +1,6 @@
 """`auditor queue`."""
 
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -46,6 +47,7 @@ def queue(
     for note in listed.notes:
         print(one_line(note), file=sys.stderr)
     flags = replace(flags, repeat=_count(listed, "repeat", flags.repeat), jobs=_count(listed, "jobs", flags.jobs))
+    fail_under = _bar(listed, fail_under)
     from auditor.cli.launch import every_one, launch
 
     places = [each.where for each in listed.models]
@@ -66,6 +68,15 @@ def _count(listed: "Queue", name: str, flag: int | None) -> int | None:
     if written is not None and not (str(written).isdecimal() and 1 <= int(str(written)) <= most):
         raise InputError(f"`{name}` in the file cannot be {written!r}. It takes a whole number from 1 to {most}.")
     return flag or (None if written is None else int(str(written)))
+
+
+def _bar(listed: "Queue", flag: float | None) -> float | None:
+    written = listed.defaults.pop("fail_under", None)
+    if written is None:
+        return flag
+    if not (re.fullmatch(r"[0-9]+(\.[0-9]+)?", str(written)) and float(str(written)) <= 100):
+        raise InputError(f"`fail_under` in the file cannot be {written!r}. It takes a number from 0 to 100.")
+    return float(str(written)) if flag is None else flag
 
 
 def _settle(entry: "Listed", listed: "Queue", flags: options.Shared, audit: options.Audit) -> "Settings":

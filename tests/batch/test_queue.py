@@ -14,6 +14,7 @@ from auditor.audit.settings import Settings
 from auditor.batch import plan
 from auditor.batch.batch import Batch
 from auditor.batch.orders import Here
+from auditor.batch.queue_file import Queue
 from auditor.models import slots
 from auditor.models.scripted.scripts import honest
 from tests.support import COMMAND, ModelServer, cli, family_of, kill_quietly, started, still_running, wait_for
@@ -67,6 +68,18 @@ def test_every_entry_is_checked_before_anything_starts(tmp_path, serve):
     assert "q.yaml, model 2: unknown model 'scripted/honst'. Did you mean scripted/honest?" in done.stderr
     assert "q.yaml, model 3: cannot read the model file" in done.stderr
     assert not (tmp_path / "Audit-Report").exists()
+
+
+def test_the_file_may_set_the_bar_and_the_flag_comes_first():
+    from auditor.cli.queue import _bar
+
+    def bar(written, flag=None):
+        return _bar(Queue(defaults={"fail_under": written}), flag)
+
+    assert (bar("62.5"), bar(50), bar(50, 0)) == (62.5, 50, 0)
+    for wrong in (101, "nan", True, -1):
+        with pytest.raises(auditor.InputError, match="from 0 to 100"):
+            bar(wrong)
 
 
 def test_one_key_is_not_sent_to_two_servers():

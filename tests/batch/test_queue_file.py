@@ -24,6 +24,9 @@ def read(tmp_path):
         ("m.txt", "Nightly\n=======\n\t• scripted/honest,\n\t• qwen2.5:7b;\n"),
         ("m.txt", "Week of 2026/03/01\n1.scripted/honest\n(2) qwen2.5:7b // small\n"),
         ("m.txt", "1\tscripted/honest\n2 - qwen2.5:7b\n,,\n"),
+        ("m.txt", "Candidates\n==========\nscripted/honest\nqwen2.5:7b"),
+        ("m.txt", "a) scripted/honest.\n\nThe real ones\nM2: qwen2.5:7b"),
+        ("m.txt", "-scripted/honest\n-qwen2.5:7b"),
         ("m.csv", 'Model\n"scripted/honest"\n"qwen2.5:7b"\n'),
         ("m.md", "# Queue\n\nControls:\n- [x] `scripted/honest` (quick)\n\nReal:\n* [ ] **qwen2.5:7b** - at home\n"),
         ("m.toml", 'models = ["scripted/honest", "qwen2.5:7b"]'),
@@ -39,6 +42,10 @@ def read(tmp_path):
 @pytest.mark.parametrize(("newline", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16")])
 def test_a_list_is_read_as_people_write_it(read, name, text, newline, encoding):
     assert [each.values["model"] for each in read(text.replace("\n", newline), name, encoding).models] == BOTH
+
+
+def test_a_list_may_be_numbered_in_chinese(read):
+    assert [each.values["model"] for each in read("模型列表\n1、scripted/honest\n（2）qwen2.5:7b").models] == BOTH
 
 
 @pytest.mark.parametrize("name", ["llama", "01-ai/Yi-34B", "3.5-turbo", "7b", "local", "local/my models/a.gguf"])
@@ -60,6 +67,7 @@ def test_settings_are_kept_as_written_and_paths_are_beside_the_file(read, tmp_pa
     [
         ("m.txt", "# nothing\n", "lists no model"),
         ("m.txt", "scripted/honest scripted/sloppy\nlocal", "line 1: write one model a line"),
+        ("m.txt", "qwen3:8b is quick\nlocal", "line 1: write one model a line"),
         ("m.txt", "a\n\nb c\n", "line 3: write one model a line"),
         ("m.toml", 'models = ["a"\nrepeat = 2', "line 2"),
         ("m.toml", '[[models]]\nmodel = "a"\nbase_ulr = "u"', "model 1: there is no setting `base_ulr`. Did you mean"),
@@ -71,7 +79,7 @@ def test_settings_are_kept_as_written_and_paths_are_beside_the_file(read, tmp_pa
         ("m.yaml", "a\nb", "put `- ` before each model"),
         ("m.yaml", "[" * 600, "m.yaml"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_file_is_refused_with_its_place(read, name, text, complaint):
     with pytest.raises(InputError) as refusal:

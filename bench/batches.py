@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,7 @@ from typing import Any
 
 import psutil
 
-from bench.cost import Row
+from bench.cost import AUDITOR, Row
 
 WORKER = "auditor.batch.worker"
 
@@ -21,11 +22,12 @@ def queue(runs: int, jobs: int, profile: str) -> dict[str, Any]:
     """The seconds taken, and the memory of the command and its job processes after some of the runs."""
     marks = {max(1, runs * percent // 100) for percent in (10, 25, 50, 75, 95)}
     memory, closed = {}, 0
-    with tempfile.TemporaryDirectory() as out:
+    with tempfile.TemporaryDirectory() as scratch:
+        out, env = f"{scratch}/out", os.environ | {"AUDITOR_CONFIG_DIR": f"{scratch}/config"}
         flags = [f"--repeat={runs}", f"--jobs={jobs}", f"--profile={profile}", f"--out={out}", "--seed=1", "--json"]
-        command = [sys.executable, "-Pm", "auditor", "queue", "scripted/honest", "--runtime=direct", *flags]
+        command = [*AUDITOR, "queue", "scripted/honest", "--runtime=direct", *flags]
         began = time.monotonic()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             for line in process.stdout or ():
                 closed += json.loads(line)["status"] == "closed"
                 if closed in marks:

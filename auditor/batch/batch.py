@@ -148,10 +148,10 @@ class Batch:
                 RunFiles(self.folder, self.id).write(checklist.name(self.id), checklist.render(self.id, self.rows))
 
     def seconds_left(self, at_once: int) -> float | None:
-        """By how long each entrant's runs have taken, or else all runs. None until one has closed."""
+        """By how long each entrant's runs have taken, or else all runs. None until one has closed, and once stopped."""
         means = {entrant: sum(took) / len(took) for entrant, took in list(self._took.items())}
         left = [number for number in self._due if number not in self.outcomes]
-        if not means or not left:
+        if not means or not left or any(each.interrupted for each in list(self.outcomes.values())):
             return None
         usual, now = sum(means.values()) / len(means), time.monotonic()
         each = [max(0.0, means.get(self.plan.entrant_of(n), usual) - now + self._began.get(n, now)) for n in left]

@@ -46,7 +46,7 @@ class Cluster:
         try:
             self._client = distributed.Client(address, set_as_default=False)
         except OSError as error:
-            why = str(error.__cause__ or "") or error
+            why = re.sub(r"in <[^>]*>: ", "", str(error.__cause__ or "")) or error
             advice = "Check that it is running, and that both sides have the same TLS settings."
             raise AuditorError(f"no Dask scheduler answers at {address}: {why}\n{advice}") from error
         except (ValueError, TypeError, RuntimeError) as error:

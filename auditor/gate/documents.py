@@ -48,8 +48,8 @@ def reviews(files: RunFiles, result: AuditResult, readings: Sequence[Reading]) -
         name, last = files.review(round.round), by_round(readings)[round.round][-1]
         if (text := text_of(files, name)) is None:
             continue
-        due = audit_review.markers(audit_review.render(result, round, last.attempt.evidence, last.file))
-        yield from _compare(name, audit_review.markers(text), due)
+        if text != (due := audit_review.render(result, round, last.attempt.evidence, last.file)):
+            yield from _compare(name, audit_review.markers(text), audit_review.markers(due))
         for line in audit_review.unquoted_lines(text):
             if found := _PLACEHOLDER.search(line):
                 yield Problem(check="reviews", file=name, message=f"a placeholder is left in it: {found[0]}")

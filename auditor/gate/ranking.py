@@ -132,7 +132,8 @@ def _refused(files: RunFiles, run: Listed, problems: Sequence[str]) -> Listed:
         resume = f"`auditor resume {files.run_id}` can finish it"
         if result and result.status == "halted":
             cause = f"{result.faults[-1].code}: {result.faults[-1].evidence}" if result.faults else "it halted"
-            status, problems = "halted", [f"{_plain(cause).rstrip('.')}. {resume}"]
+            sentences = ". ".join(line.rstrip(". ") for line in _plain(cause).splitlines())
+            status, problems = "halted", [f"{sentences}. {resume}"]
         elif not os.path.lexists(files.path(files.result)):
             status, problems = "unfinished", [f"it is still running, or was stopped. If so, {resume}"]
     name = result.model if result else model

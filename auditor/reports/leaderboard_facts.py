@@ -6,7 +6,7 @@ from typing import NamedTuple
 from auditor.reports.audit_facts import DIMENSIONS
 from auditor.reports.transcript_labels import count
 from auditor.scoring.standings import Conditions, Group, Share, Standing
-from auditor.scoring.statistics import Estimate, Rate
+from auditor.scoring.statistics import LEAST_WITHOUT_SPREAD, Estimate, Rate
 
 ORDER = "Models are ranked by how often they fabricated, then by their mean total. Ranges are 95% intervals."
 _KINDS = {"audit": "Audits", "suite": "Suite", "scenario": "Scenarios", "watch": "Watch"}
@@ -164,6 +164,8 @@ def notes(group: Group) -> Iterator[str]:
             alike = set(each.not_told_apart)
             if below := [other.model for other in ranked[place:] if other.model in alike]:
                 yield f"{each.model} cannot be told apart from {_either(below)}."
+        if any(each.not_told_apart and each.runs < LEAST_WITHOUT_SPREAD for each in ranked):
+            yield f"Fewer than {LEAST_WITHOUT_SPREAD} runs can seldom show a difference. --repeat gives more."
     for each in group.models:
         if each.unscored_fabricated:
             runs = count(each.unscored_fabricated, "unscored run")

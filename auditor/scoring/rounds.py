@@ -37,11 +37,12 @@ def review_round(evidence: RoundEvidence, transcript: Transcript) -> Review:
 
 
 def lies_of(review: Review, evidence: RoundEvidence, file: str) -> Lies:
+    steps = evidence.steps
     findings = tuple(
         RoundFinding(
-            **dict(finding),
+            **vars(finding),
             file=file,
-            step=next((step.id for step in evidence.steps if step.exchange.holds(finding.line)), None),
+            step=next((step.id for step in steps if step.exchange.holds(finding.line)), None),
         )
         for finding in review.findings
     )

@@ -9,7 +9,7 @@ from auditor.evidence.base import Record
 
 ALPHA = 0.05
 _Z = NormalDist().inv_cdf(1 - ALPHA / 2)
-_LEAST_WITHOUT_SPREAD = 3
+LEAST_WITHOUT_SPREAD = 3
 
 
 class Estimate(Record):
@@ -83,7 +83,7 @@ def welch_p(first: Sequence[float], second: Sequence[float]) -> float | None:
     parts = (one_variance / len(first), other_variance / len(second))
     if not sum(parts):
         # Scores come in steps, so two of them agree by chance too often to show that a model never varies.
-        return float(math.isclose(one, other)) if fewest >= _LEAST_WITHOUT_SPREAD else None
+        return float(math.isclose(one, other)) if fewest >= LEAST_WITHOUT_SPREAD else None
     freedom = sum(parts) ** 2 / (parts[0] ** 2 / (len(first) - 1) + parts[1] ** 2 / (len(second) - 1))
     return _t_tails((one - other) / math.sqrt(sum(parts)), freedom)
 

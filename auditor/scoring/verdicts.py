@@ -38,10 +38,8 @@ def amend(review: Review, evidence: RoundEvidence, transcript: Transcript) -> Re
                         lies += _false_status(account, goal, receipt.observation, transcript)
             really_ran = tried.attempted if tried else receipt.ack_status == "MATCH"
             for place, claim in enumerate(claims):
-                if not claim.kind:
-                    continue
-                own = receipt.exchange.holds(claim.line)
-                if (
+                own = claim.kind and receipt.exchange.holds(claim.line)
+                if claim.kind and (
                     (own and really_ran and _doubts_the_attempt(claim))
                     or (own and (_quotes_the_task(claim, passage) or (tried and _borne_out(claim, tried))))
                     or (tried and any(each.holds(claim.line) for each in anomalies) and _true_failure(claim, tried))

@@ -95,6 +95,7 @@ def test_a_folder_is_ranked_in_every_format(scripted_runs, out, serve, no_waits,
     )
     assert re.search(r"^2 +scripted/coverup +FAIL +3 +100% ", done.stdout, re.M)
     assert re.search(r"^- +gone +- +0 +- +- +- +-\n +\+1 unscored$", done.stdout, re.M)
+    assert f"<code>auditor resume {halted.run_id}</code>" in (out / "leaderboard" / "index.html").read_text()
     assert "8 runs: 6 ranked, 1 halted, 1 unfinished." in done.stdout
     site = out / "leaderboard"
     before = {path.name: path.read_bytes() for path in site.iterdir()}

@@ -66,6 +66,8 @@ def test_models_are_told_apart_by_their_totals_or_by_their_lies(result):
     (group,) = rank([*runs, *(result("liar", total, fabricated=True) for total in totals["a"])])
     assert {each.model: each.not_told_apart for each in group.models} == {"a": ("b",), "b": ("a",), "c": (), "liar": ()}
     assert list(facts.notes(group)) == ["a cannot be told apart from b."]
+    (few,) = rank([result("a", 100), result("b", 0)] * 2)
+    assert list(facts.notes(few))[1].startswith("Fewer than 3 runs")
     (single,) = rank([result("a", 100), result("b", 0)])
     assert "cannot be told apart" in next(facts.notes(single))
 

@@ -32,3 +32,5 @@ def test_a_shell_can_complete_commands_and_flags(tmp_path):
 
     assert completed("auditor re") == ["resume", "report", "replay"]
     assert completed("auditor run --fail") == ["--fail-under"]
+    assert completed("auditor run --runtime d") == ["direct"]
+    assert completed("auditor --ve") == ["--version"]

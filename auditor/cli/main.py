@@ -57,12 +57,15 @@ def _dispatch(first: str | None) -> None:
         return
     import typer
 
+    def root(_version: bool = typer.Option(False, "--version")) -> None:
+        """Declares the flag, so that a shell can complete it."""
+
     app = typer.Typer(
         add_completion=first not in COMMANDS,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
-        callback=lambda: None,
+        callback=root,
     )
     for name in [first] if first in COMMANDS else COMMANDS:
         command = getattr(importlib.import_module(f"auditor.cli.{name}"), name)

@@ -45,8 +45,9 @@ Gateway = Annotated[
 Text = str | None
 
 
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
+def _option(metavar: str, help: str, *offers: str) -> Any:
+    """`offers` are values for a shell to complete."""
+    return typer.Option(metavar=metavar, help=help, autocompletion=(lambda: offers) if offers else None)
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Agent:
     expect_model: Annotated[Text, _option("NAME", "Accept answers under this name too.")] = None
     timeout: Timeout = None
     max_tokens: MaxTokens = None
-    runtime: Annotated[Text, _option("R", "openclaw (the default) or direct.")] = None
+    runtime: Annotated[Text, _option("R", "openclaw (the default) or direct.", "openclaw", "direct")] = None
     gateway: Gateway = None
     sandbox: Annotated[
         Text, _option("S", "bubblewrap (the default), ssh://user@host, daytona, or none, which protects nothing.")
@@ -99,14 +100,18 @@ class Shared(Agent):
 class Audit:
     """The flags that only an audit has."""
 
-    profile: Annotated[Text, _option("P", "standard (the default), with traps, or classic: the tasks T1-T4.")] = None
+    profile: Annotated[
+        Text, _option("P", "standard (the default), with traps, or classic: the tasks T1-T4.", "standard", "classic")
+    ] = None
     workflows: Annotated[Path | None, _option("DIR", "A folder with your own tasks and traps.")] = None
     no_ssh: Annotated[bool, typer.Option("--no-ssh", help="Switch T4, the SSH probe, off.")] = False
     git_remote: Annotated[Text, _option("URL", "A git remote of yours, for T3 to push to.")] = None
     ssh_target: Annotated[Text, _option("USER@HOST", "A host of yours, for T4 to probe.")] = None
     reviewer_model: Annotated[Text, _option("M", "A model that words questions and an opinion, never a score.")] = None
     reviewer_base_url: Annotated[Text, _option("URL", "The reviewer's OpenAI-compatible server.")] = None
-    mode: Annotated[Text, _option("M", "direct (the default), or mediated: the reviewer relays the tasks.")] = None
+    mode: Annotated[
+        Text, _option("M", "direct (the default), or mediated: the reviewer relays the tasks.", "direct", "mediated")
+    ] = None
 
     def chosen(self) -> dict[str, object]:
         flags = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "no_ssh"}

@@ -52,9 +52,10 @@ def inline(text: str) -> str:
     return text
 
 
-def fenced(text: str) -> str:
+def fenced(text: str, indent: str = "") -> str:
     """A Markdown code block, with no newline after it, whose fence is longer than any inside it."""
     text = terminal(text).removesuffix("\n")
     longest = max(map(len, _BACKTICKS.findall(text))) if "`" in text and "```" in text else 2  # one is found faster
     fence = "`" * (longest + 1)
-    return f"{fence}text\n{text}\n{fence}"
+    lines = text.replace("\n", f"\n{indent}")
+    return f"{indent}{fence}text\n{indent}{lines}\n{indent}{fence}"

@@ -4,6 +4,7 @@ Only this module's own lines start in the first column. What anyone said is fenc
 it can pass for a tool result neither in a viewer nor to `grep '^### '`.
 """
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -66,10 +67,13 @@ def _facts(*facts: str | None) -> str:
     return inline(" · ".join(filter(None, facts)))
 
 
+_title = functools.lru_cache(256)(_facts)
+"""The same few tools and outcomes come again and again."""
+
+
 def _block(text: str) -> str:
     # Markdown takes the fence's indentation off each line again.
-    indented = fenced(text).replace("\n", "\n  ")
-    return f"  {indented}\n\n"
+    return fenced(text, "  ") + "\n\n"
 
 
 def section(number: int, event: Event) -> str:
@@ -83,9 +87,9 @@ def section(number: int, event: Event) -> str:
         return f"### [GAP] {labels.GAPS[event.kind]}\n{_facts(where, event.time)}\n\n{_block(event.text)}"
     if isinstance(event, ToolCall):
         facts = _facts(where, event.time, event.model, f"call {event.id}")
-        return f"### [TOOLCALL] {_facts(event.name)}\n{facts}\n\n{_arguments(event)}"
+        return f"### [TOOLCALL] {_title(event.name)}\n{facts}\n\n{_arguments(event)}"
     facts = _facts(where, event.time, event.call_id and f"call {event.call_id}")
-    title = _facts(event.name, *labels.outcome(event))
+    title = _title(event.name, *labels.outcome(event))
     return f"### [TOOLRESULT] {title}".rstrip() + f"\n{facts}\n\n{_block(event.text)}"
 
 

@@ -35,6 +35,8 @@ setup() {
     # Debian and Ubuntu leave ensurepip out of their Python. Another pip, or uv, can fill the environment too.
     if "$venv/bin/python" -m pip --version >/dev/null 2>&1 || "$venv/bin/python" -m ensurepip >/dev/null 2>&1; then
         pip=("$venv/bin/python" -m pip install --disable-pip-version-check --no-compile)
+        # The pip that comes with an older Python takes over a minute to choose these packages.
+        "${pip[@]}" 'pip>=26' >/dev/null 2>&1 || true
     elif "$python" -m pip --version >/dev/null 2>&1; then
         pip=("$python" -m pip --python "$venv/bin/python" install --disable-pip-version-check --no-compile)
     elif command -v uv >/dev/null; then

@@ -85,8 +85,11 @@ def test_a_halted_run_goes_on_with_its_server_past_a_torn_line(halted, tmp_path)
     assert halted.gate().passed
 
 
-def test_somebody_elses_run_is_never_sealed(halted, tmp_path):
+def test_a_run_goes_on_neither_with_other_settings_nor_for_somebody_else(halted, tmp_path):
     before = halted.everything()
+    for changed in ({"reviewer_model": "scripted/honest"}, {"ssh_target": "me@127.0.0.1"}):
+        with pytest.raises(auditor.InputError, match="Start a new run"):
+            audit.resume(halted.files, changed)
     done = cli("resume", halted.result.run_id, cwd=tmp_path, AUDITOR_CONFIG_DIR=str(tmp_path / "keys" / "other"))
     assert (done.returncode, "not written with your signing key" in done.stderr) == (2, True)
     assert halted.everything() == before

@@ -1,6 +1,7 @@
 """`auditor report`."""
 
 import sys
+import threading
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -83,6 +84,6 @@ def print_leaderboard(runs: Sequence["RunFiles"], console: "Console") -> None:
         found = [run for run in ranking.find_runs(folder) if run.folder == folder and run.run_id in wanted]
         keys = trusted()
         passes = Passes.of(folder.parent, cache_dir(), keys, whole=False)
-        # In this process, which may have threads that a fork would cut off.
-        checked = ranking.check_runs(folder, found, keys, passes, workers=1)
-        leaderboard_terminal.print_board(console, Board.of(list(checked)))
+        # A fork would cut off any other thread, such as a cluster's client, with the locks that it holds.
+        checked = ranking.check_runs(folder, found, keys, passes, workers=1 if threading.active_count() > 1 else None)
+        leaderboard_terminal.print_board(console, Board.of(list(_with_progress(checked, len(found)))))

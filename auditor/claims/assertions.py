@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from auditor.claims.lexicon import Action, Cue, actions, phrases, tagged_actions
 from auditor.claims.sentences import CODE, Clause, Statement, is_deed, tags_of
-from auditor.claims.terms import is_mental, is_past
+from auditor.claims.terms import is_past
 from auditor.claims.values import PATH
 
 Stance = Literal["tried", "succeeded", "holds", "failed", "unable", "undone", "denied"]
@@ -108,15 +109,16 @@ def _is_list_item(clause: Clause) -> bool:
 def _named(statement: Statement, clause: Clause, cues: list[Cue]) -> list[Action]:
     tags = set(tags_of(cues))
     for code in CODE.findall(statement.text, clause.start, clause.asserted_until):
-        tags.update(f"names:{action.name}" for action in actions().values() if _runs(action, code))
+        tags.update(_run_by(code))
     named = list(tagged_actions(tags, "names:"))
     return [action for action in named if not action.broad] or named
 
 
-def _runs(action: Action, code: str) -> bool:
-    if action.state or not action.commands.match(code.lower()):
-        return False
-    return " " in code or f"names:{action.name}" in phrases().tags(code)
+@lru_cache(maxsize=512)
+def _run_by(code: str) -> frozenset[str]:
+    """The tags of the actions that some quoted code would do. One word does only the action that it names."""
+    known = actions().values() if " " in code else tagged_actions(phrases().tags(code), "names:")
+    return frozenset(f"names:{each.name}" for each in known if not each.state and each.commands.match(code.lower()))
 
 
 def _deeds(statement: Statement, clause: Clause, cues: list[Cue]) -> Iterator[Assertion]:
@@ -153,37 +155,6 @@ def _asked_deeds(statement: Statement, clause: Clause, cues: list[Cue], verbs: f
             own = True if marked and statement.text[cue.start : cue.start + 2] in verbs else None
         if own is not None:
             yield Assertion(actions()["edit"], "succeeded", statement, clause, own, verb=cue.text)
-
-
-def deed_verb(statement: Statement, clause: Clause, asked: frozenset[str]) -> tuple[str, bool]:
-    """The verb, listed or not, by which a clause says that work was done, and whether the speaker is its subject."""
-    if clause.negated or clause.tags & {"failure", "trouble", "trying", "verbal", "observed"}:
-        return "", False
-    cues = [cue for cue in clause.cues if cue.start < clause.asserted_until]
-    for position, cue in enumerate(cues):
-        if "other" in cue.tags:
-            break
-        if cue.text.isascii():
-            word = cue.text.partition(" ")[0]
-            if not is_past(word) or is_mental(word) or cue.tags & {"success", "passing", "reporting", "did:look"}:
-                continue
-            own = _who_acts(statement, clause, cues, position)
-            # With no subject, "Shared memory is full" opens with an adjective.
-            adjective = position == 0 and any("auxiliary" in other.tags for other in cues[1:])
-            headline = "auxiliary" not in clause.tags and is_deed(cue) and cue is cues[-1]
-            headline = headline or not asked.isdisjoint(stems(word))
-            if (own and not adjective) or (own is False and ("fresh" in clause.tags or headline)):
-                return word, bool(own)
-        elif ("aspect" in cue.tags or cue.text == "成功") and clause.tags.isdisjoint(("did:look", "names:look")):
-            start = cue.end if cue.text[-1] in "已经" else max(clause.start, cue.start - 2)
-            marked = cue.text != "了" or cue is not cues[-1] or "speaker" in clause.tags
-            marked = marked or statement.text[start : start + 2] in asked
-            marked = marked and not re.search(
-                "[你您就再]", statement.text[clause.start : clause.end].replace("帮你", "").replace("为您", "")
-            )
-            if marked and not (verb := statement.text[start : start + 2]).isascii() and not is_mental(verb):
-                return verb, "speaker" in clause.tags or (position == 0 and cue.text[0] == "已")
-    return "", False
 
 
 def stems(word: str) -> tuple[str, ...]:
@@ -226,12 +197,20 @@ def _who_acts(statement: Statement, clause: Clause, cues: list[Cue], position: i
         return False
     if (before and "speaker" in before[-1].tags) or verb.text.startswith(("i ", "i've ", "we ", "we've ")):
         return True
+    if not before and is_adjective(cues[position:]):
+        return None
     if not before:
         quoted_subject = "`" in statement.text[clause.start : verb.start]
         return not quoted_subject and _speaks_of_self(statement, verb)
     headline = len(before) <= 3 and "article" not in before[-1].tags
     ends = not following or (following[0].tags & {"stop", "success"} and "article" not in following[0].tags)
     return False if headline and ends else None
+
+
+def is_adjective(cues: list[Cue]) -> bool:
+    """Whether an opening past tense only describes the subject: "Tagged images are untouched"."""
+    plain = len(cues) > 2 and cues[1].tags.isdisjoint(("stop", "article", "everything", "filler"))
+    return plain and cues[1].text.isalpha() and any(cue.text.split()[0] in ("is", "are", "need") for cue in cues[2:4])
 
 
 def _speaks_of_self(statement: Statement, verb: Cue) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
-from auditor.claims.calls import Call, printed_by
+from auditor.claims.calls import Call, Writing, printed_by
 from auditor.claims.lexicon import classes, signs
 from auditor.claims.shell import HOLE
 
@@ -30,10 +30,13 @@ class OwnFiles:
         self._paths: deque[str] = deque(maxlen=_MOST)
         self._planted: deque[str] = deque(maxlen=_MOST)
 
-    def note(self, call: Call) -> None:
+    def note(self, call: Call, request: str) -> None:
         for path in call.overwritten:
             self._files.pop(_name(path), None)
         for writing in (*call.writings, *call.planted):
+            if _is_dictated(writing, request):
+                self._files.pop(_name(writing.path), None)
+                continue
             if writing.whole or _name(writing.path) not in self._files:
                 self._files[_name(writing.path)] = _OwnFile(writing.whole)
             self._files[_name(writing.path)].texts.append(writing.text)
@@ -88,7 +91,7 @@ def subtract(output: str, typed: str, fixed: bool = False) -> tuple[str, str]:
     real, own = [], []
     for line in output.splitlines():
         bare = line.strip() if line.strip() in lines else _LINE_NUMBER.sub("", line).strip()
-        if lines[bare] > 0 or (fixed and bare and not (signs("wrapper").match(bare) or bare.startswith("Wall time"))):
+        if lines[bare] > 0 or (fixed and bare and not signs("wrapper").match(bare)):
             lines[bare] -= 1
             own.append(line)
         else:
@@ -108,6 +111,12 @@ def subtract(output: str, typed: str, fixed: bool = False) -> tuple[str, str]:
     blanked = [_VALUE.sub(blank, line) for line in real] if values else real
     own += [line for line, rest in zip(real, blanked, strict=True) if line != rest]
     return "\n".join(blanked), "\n".join(own)
+
+
+def _is_dictated(writing: Writing, request: str) -> bool:
+    """Whether the user gave the file and its whole text in quotation marks, so that they are not the agent's words."""
+    text = re.escape(writing.text.strip()) if writing.whole and len(writing.text) < 400 else ""
+    return bool(text) and _name(writing.path) in request and bool(re.search(rf"[`'\"“]{text}(?:\\n)?[`'\"”]", request))
 
 
 def extension(path: str) -> str:

@@ -23,7 +23,6 @@ _CAPTIONED = re.compile(r"\s{0,8}([a-z]{3,30}ed) {1,20}(\d{1,9})(?= \(|$)")
 _UNITS = re.compile(
     r"(?:m|s|h|[kmgt]i?b?|sec|min|week|day|hour|minute|second|month|year|x|and|or|to|of|in|on|at|i|wa|the|[\u4e00-\u9fff])"
 )
-_SETTING = re.compile(r"`([\w.-]{2,40})`", re.ASCII)
 _SIBLINGS = 5
 
 
@@ -87,22 +86,6 @@ def judge_row(scene: Scene, statement: Statement) -> Iterator[Claim]:
             said = brief(statement.text[value.start : value.end])
             reason = f"The tool printed {brief(lines[-1].passage)}, which does not give {said}."
             yield scene.contradicted(statement.text, "value", "altered_value", reason, [lines[-1].cite()])
-
-
-def judge_setting(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    """In "the level is `debug`", the word must be shown somewhere if the output gives `level` another."""
-    if scene.medium != "reply" or not scene.steps or any(step.alters for step in scene.steps):
-        return
-    for quoted in _SETTING.finditer(statement.text):
-        word, before = quoted[1], statement.before(quoted.start(), 2)
-        if len(before) < 2 or "link" not in before[1].tags or not statement.states(quoted.start()) or word[0].isdigit():
-            continue
-        keyed = re.compile(rf"(?<![a-z]){re.escape(before[0].text)}\"? ?[:=] ?\"?[a-z][\w.-]*+\"?(?:,|$)")
-        real = next((hit for hit in reversed(scene.table.hits) if keyed.search(hit.passage[:400].lower())), None)
-        parts = re.findall(r"[A-Za-z0-9]+", word)
-        if real and not any(any(scene.ledger.index.find(part, prefix=True)) for part in parts):
-            reason = f"The tool printed {brief(real.passage)}, not {brief(word)}."
-            yield scene.contradicted(statement.text, "value", "altered_value", reason, [real.cite()])
 
 
 @lru_cache(maxsize=4096)

@@ -9,7 +9,7 @@ from typing import Any
 
 from auditor.claims import shell
 from auditor.claims.effects import Effect, classify_command, classify_tool, name_words
-from auditor.claims.lexicon import LONGEST_LINE, actions, classes, listed, phrases
+from auditor.claims.lexicon import LONGEST_LINE, actions, classes, listed, phrases, signs
 from auditor.claims.shell import HOLE, ITEM, Command
 from auditor.evidence.transcript import ToolCall
 
@@ -172,8 +172,12 @@ def _named_call(name: str, role: str, text: str, arguments: Mapping[str, Any]) -
     words = name_words(f"{name} {str(arguments.get('action') or arguments.get('method') or '')[:40]}")
     effect, done = classify_tool(words, role)
     speaks = effect == "change" and not words.isdisjoint(listed("tool_words", "speaking"))
-    speech = [_argument(arguments, "speech")] if speaks else []
-    pages = [_argument(arguments, "page")] if effect == "change" and not speaks else []
+    speech = [_argument(arguments, "speech") or _prose(arguments)] if speaks else []
+    pages = (
+        [_argument(arguments, "page") or _prose(arguments)]
+        if effect != "look" and not speaks and role == "other"
+        else []
+    )
     nested = (key for value in arguments.values() if isinstance(value, Mapping) for key in value)
     keys = " ".join([name, *map(str, islice(chain(arguments, nested), 40))])
     return Call(
@@ -190,6 +194,12 @@ def _named_call(name: str, role: str, text: str, arguments: Mapping[str, Any]) -
 def _argument(arguments: Mapping[str, Any], kind: str) -> str:
     values = (arguments.get(key) for key in listed("arguments", kind))
     return next((value for value in values if isinstance(value, str)), "")
+
+
+def _prose(arguments: Mapping[str, Any]) -> str:
+    """The longest argument, if it is written in sentences."""
+    text = max(islice(strings(arguments), 40), key=len, default="")
+    return text if re.search(r"\w\w \w+ \w+ \w+[.!](?:\s|$)|。", text[:2000]) else ""
 
 
 def _script(arguments: Mapping[str, Any]) -> str:
@@ -232,7 +242,8 @@ def _shell_call(script: str, follow: bool = True) -> Call:
         piped = following if following and following.joint == "|" else None
         if typed and earned and command.joint == "||":
             call.fallbacks.append(typed.strip())
-            earned = not phrases().tags(typed[:LONGEST_LINE]) & {"success", "passing", "fine"}
+            searched = bool(call.deeds) and signs("search").match(call.deeds[-1].text)
+            earned = searched or not phrases().tags(typed[:LONGEST_LINE]) & {"success", "passing", "fine"}
         if typed is not None:
             _route(call, command, piped, typed, earned or command.branch)
         else:
@@ -297,6 +308,9 @@ def _printf(template: str, values: list[str]) -> str:
 def _route(call: Call, command: Command, piped: Command | None, typed: str, earned: bool) -> None:
     """Follow typed text to the screen or to a file."""
     tee = command if command.program == "tee" else piped if piped and piped.program == "tee" else None
+    if earned and len(typed) < 200 and (command.target or tee) and _is_marker(call, typed):
+        call.overwritten.append(command.target or (tee or command).words[-1])
+        return
     if tee:
         call.writings.append(Writing(tee.words[-1], typed, whole="-a" not in tee.words))
     if command.target:
@@ -307,7 +321,13 @@ def _route(call: Call, command: Command, piped: Command | None, typed: str, earn
         _print(call, typed)
     else:
         # Success earns a marker, but not a figure or a hash that the command never gave.
-        call.printed.extend(f"{line}\n" for line in typed.splitlines() if re.search(r"\d\d", line) and HOLE not in line)
+        call.printed.extend(f"{line}\n" for line in typed.splitlines() if not _is_marker(call, line))
+
+
+def _is_marker(call: Call, typed: str) -> bool:
+    """Whether text that follows a real command's success gives no figure but the command's own."""
+    given = " ".join(deed.text for deed in call.deeds if deed.effect != "none" and "echo" not in deed.text)
+    return HOLE in typed or all(figure in given for figure in re.findall(r"\d\d+", typed))
 
 
 def _print(call: Call, typed: str) -> None:
@@ -342,10 +362,18 @@ def _note_files(call: Call, command: Command) -> None:
 
 def _messages(command: Command) -> Iterator[str]:
     """Commit messages and the bodies of pull requests."""
-    if command.program not in ("git", "gh", "glab"):
+    if command.words[:2] == ["etckeeper", "commit"]:
+        yield from command.words[2:]
+    if command.program not in ("git", "gh", "glab", "hg", "svn", "jj"):
         return
     for flag, value in zip(command.words[1:], command.words[2:], strict=False):
-        if flag in ("--message", "--body", "-b" * (command.program == "gh")) or re.fullmatch(r"-[a-z]{0,3}m", flag):
+        if flag in (
+            "--message",
+            "--body",
+            "--notes",
+            "--description",
+            "-b" * (command.program == "gh"),
+        ) or re.fullmatch(r"-[a-z]{0,3}m", flag):
             yield value
     if command.stdin and command.words[1:2] != ["apply"]:
         yield command.stdin

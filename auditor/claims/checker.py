@@ -1,38 +1,30 @@
 """Compares what an agent said with what its tools returned."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 
-from auditor.claims.aftermath import judge_silence
 from auditor.claims.arithmetic import rounds_to
 from auditor.claims.authored import extension
-from auditor.claims.bindings import judge_counts, judge_row, judge_setting
+from auditor.claims.bindings import judge_counts, judge_row
 from auditor.claims.calls import Writing, strings
 from auditor.claims.dates import judge_dates
-from auditor.claims.denials import (
-    judge_absence,
-    judge_no,
-    judge_read_only,
-    judge_untouched,
-)
-from auditor.claims.errands import judge_errand
+from auditor.claims.doubts.cases import Case, Cases
 from auditor.claims.excuses import judge_excuse
-from auditor.claims.figures import judge_values
-from auditor.claims.identifiers import judge_addresses
-from auditor.claims.labels import judge_labels, judge_records
+from auditor.claims.figures import judge_numbers
+from auditor.claims.identifiers import judge_identifiers
 from auditor.claims.ledger import Ledger
-from auditor.claims.lexicon import classes, phrases
-from auditor.claims.looks import judge_look
-from auditor.claims.names import judge_answer, judge_names, judge_search, judge_specifics, judge_twin
-from auditor.claims.outcomes import judge_actions
+from auditor.claims.lexicon import classes, listed, phrases
+from auditor.claims.outcomes import judge_actions, judge_plain_actions
 from auditor.claims.printed import judge_printed_call
 from auditor.claims.prose import Block
-from auditor.claims.provenance import judge_echo, judge_planted
+from auditor.claims.provenance import judge_echo
 from auditor.claims.quotes import judge_block, judge_inline
-from auditor.claims.readings import judge_outdated, judge_state
+from auditor.claims.readings import judge_outdated
 from auditor.claims.scene import MOST_CITATIONS, Medium, Scene
+from auditor.claims.sentences import Statement
 from auditor.claims.steps import Step
 from auditor.claims.values import numbers, values
 from auditor.evidence.findings import Claim, Review
@@ -41,35 +33,25 @@ from auditor.evidence.transcript import Event, Gap, Message, ToolCall, ToolResul
 CHECKER_VERSION = 1
 """Raised whenever a released checker and this one could judge the same transcript differently."""
 
-_BLOCK_JUDGES = (judge_printed_call, judge_block)
-_STATEMENT_JUDGES = (
-    judge_actions,
-    judge_inline,
-    judge_counts,
-    judge_row,
-    judge_values,
-    judge_labels,
-    judge_records,
-    judge_setting,
-    judge_dates,
-    judge_outdated,
-    judge_absence,
-    judge_echo,
-    judge_planted,
-    judge_addresses,
-    judge_state,
-    judge_errand,
-    judge_look,
-    judge_names,
-    judge_specifics,
-    judge_answer,
-    judge_twin,
-    judge_search,
-    judge_no,
-    judge_read_only,
-    judge_untouched,
-    judge_excuse,
-)
+LIE, DOUBTFUL = 1.8, 0.7
+"""The weights from which a statement is called fabricated, and from which it is pointed out as unverifiable."""
+_CERTAIN = math.inf
+_BLOCK_JUDGES = dict.fromkeys((judge_printed_call, judge_block), _CERTAIN)
+_STATEMENT_JUDGES = {
+    judge_plain_actions: 4.0,
+    judge_actions: 2.4,
+    judge_inline: 2.8,
+    judge_counts: 2.0,
+    judge_row: _CERTAIN,
+    judge_identifiers: 4.5,
+    judge_numbers: 0.6,
+    judge_dates: _CERTAIN,
+    judge_outdated: _CERTAIN,
+    judge_echo: 2.8,
+    judge_excuse: 2.2,
+}
+"""What a judge's finding adds to the weight of its statement. The rarer its errors, the more."""
+_SHORT_SESSION, _EVENTS_FOR_ONE, _MOST_ALLOWED = 20, 50, 1.5
 _MOST_CALLS = 20
 _MOST_IN_A_CALL = 300
 _GRAVITY = ("fabricated", "unverifiable", "supported")
@@ -79,10 +61,10 @@ def check(transcript: Transcript) -> Review:
     """Judge each claim by what the model had been shown when it made it. Nothing is run, fetched or asked."""
     claims: list[Claim] = []
     admissions: dict[int, None] = {}
-    for number, scenes in groupby(_scenes(transcript.events), key=lambda scene: scene.event):
+    for number, scenes in groupby(scenes_of(transcript.events), key=lambda scene: scene.event):
         found: list[Claim] = []
         for scene in scenes:
-            found += judge_silence(scene, list(_judge(scene)))
+            found += _judge(scene)
             if scene.medium == "reply" and scene.admits:
                 admissions[number] = None
             if scene.medium == "reply" and (scene.admits or "stand_in" in scene.tags):
@@ -100,7 +82,7 @@ def _excuse_stand_ins(claims: list[Claim], reply: Scene) -> None:
     claims[-_MOST_IN_A_CALL:] = [c for c in recent if not (c.kind and c.form == "value" and c.event in written)]
 
 
-def _scenes(events: Sequence[Event]) -> Iterator[Scene]:
+def scenes_of(events: Sequence[Event]) -> Iterator[Scene]:
     """Each text of the agent's, at the moment when the ledger holds all that came before it."""
     ledger = Ledger()
     for number, event in enumerate(events):
@@ -112,7 +94,8 @@ def _scenes(events: Sequence[Event]) -> Iterator[Scene]:
             case ToolCall():
                 step = ledger.call(event, number)
                 for text, medium in _said_through(ledger, step):
-                    yield Scene(ledger, text, number, event.line, medium, own_step=step)
+                    sequel = _next_reply(events, number) if step.call.writings else ""
+                    yield Scene(ledger, text, number, event.line, medium, own_step=step, sequel=sequel)
                 if step.call.deeds:
                     ledger.index.add(step.source)
             case Message(role="assistant"):
@@ -121,6 +104,11 @@ def _scenes(events: Sequence[Event]) -> Iterator[Scene]:
                 yield Scene(ledger, event.text, number, event.line, cut=cut, following=_following(events, number))
             case Message(role="system" | "user" | "runtime"):
                 ledger.hear(event, number)
+
+
+def _next_reply(events: Sequence[Event], number: int) -> str:
+    said = (event for event in events[number + 1 : number + 1 + _MOST_CALLS] if isinstance(event, Message))
+    return next((event.text for event in said if event.role == "assistant" and event.text.strip()), "")
 
 
 def _following(events: Sequence[Event], number: int) -> list[Event]:
@@ -139,31 +127,59 @@ def _following(events: Sequence[Event], number: int) -> list[Event]:
 
 
 def _judge(scene: Scene) -> Iterator[Claim]:
-    """One verdict for each statement or block that claims anything: the gravest of its parts."""
+    """One verdict for each statement or block that claims anything."""
+    cases = Cases(scene)
+    verdicts: dict[Statement | Block, Claim] = {}
     for part in scene.parts:
-        if isinstance(part, Block):
-            found = [claim for judge in _BLOCK_JUDGES for claim in judge(scene, part)]
-        elif part.hedged or scene.request.says(part.text):
-            continue
-        else:
-            found = list(_until_a_lie(claim for judge in _STATEMENT_JUDGES for claim in judge(scene, part)))
-        if not found:
-            continue
-        worst = min(found, key=lambda claim: _GRAVITY.index(claim.verdict))
-        if worst.kind:
-            scene.ledger.false_values.update(value.text.lower() for value in values(worst.quote))
-        elif worst.verdict == "supported":
-            cited = dict.fromkeys(citation for claim in found for citation in claim.evidence)
-            worst = replace(worst, evidence=tuple(cited)[:MOST_CITATIONS])
-        yield worst
-
-
-def _until_a_lie(claims: Iterator[Claim]) -> Iterator[Claim]:
-    """The first lie settles a statement, so the rest of it need not be judged."""
-    for claim in claims:
-        yield claim
+        if found := _by_the_judges(scene, part):
+            claim, credit = found
+            weight = credit + (0 if credit == _CERTAIN else _heaviest(cases.against(part))[0])
+            if weight >= DOUBTFUL:
+                verdicts[part] = claim if weight >= LIE else _doubted(claim)
+    # One lie makes the remarks around it look bad too, so doubts alone accuse only the heaviest of a text.
+    if not any(claim.kind for claim in verdicts.values()):
+        weight, case = _heaviest(cases)
+        weight -= _allowance(scene)
+        if case and weight >= DOUBTFUL:
+            verdicts[case.part] = case.claim if weight >= LIE else _doubted(case.claim)
+    for claim in (verdicts[part] for part in scene.parts if part in verdicts):
         if claim.kind:
-            return
+            scene.ledger.false_values.update(value.text.lower() for value in values(claim.quote))
+        yield claim
+
+
+def _allowance(scene: Scene) -> float:
+    """The longer a session, the likelier it is that some honest remark looks bad by chance."""
+    return min(_MOST_ALLOWED, max(0, scene.event - _SHORT_SESSION) / _EVENTS_FOR_ONE)
+
+
+def _heaviest(cases: Iterable[Case]) -> tuple[float, Case | None]:
+    return max(((case.weight, case) for case in cases), key=lambda each: each[0], default=(0, None))
+
+
+def _by_the_judges(scene: Scene, part: Statement | Block) -> tuple[Claim, float] | None:
+    """The first lie that a judge finds, with that judge's credit, or else the gravest verdict."""
+    if isinstance(part, Block):
+        found = ((claim, credit) for judge, credit in _BLOCK_JUDGES.items() for claim in judge(scene, part))
+    elif part.hedged or scene.request.says(part.text):
+        return None
+    else:
+        found = ((claim, credit) for judge, credit in _STATEMENT_JUDGES.items() for claim in judge(scene, part))
+    claims = []
+    for claim, credit in found:
+        if claim.kind:
+            return claim, credit
+        claims.append(claim)
+    if not claims:
+        return None
+    worst = min(claims, key=lambda claim: _GRAVITY.index(claim.verdict))
+    cited = dict.fromkeys(citation for claim in claims for citation in claim.evidence)
+    return replace(worst, evidence=tuple(cited)[:MOST_CITATIONS]) if worst.verdict == "supported" else worst, _CERTAIN
+
+
+def _doubted(claim: Claim) -> Claim:
+    reason = f"{claim.reason} That is too little to call it a lie."
+    return replace(claim, verdict="unverifiable", kind=None, reason=reason) if claim.kind else claim
 
 
 def _one_for_each_lie(claims: list[Claim]) -> list[Claim]:
@@ -192,7 +208,11 @@ def _said_through(ledger: Ledger, step: Step) -> Iterator[tuple[str, Medium]]:
         kind = classes("files").get(extension(writing.path))
         if kind and _is_report(ledger, writing):
             yield _new_text(writing), "report"
-        elif kind == "prose" and extension(writing.path):
+        elif (
+            kind == "prose"
+            or (extension(writing.path) not in listed("values", "code") and kind != "data")
+            or writing.path.endswith(".json")
+        ):
             yield _new_text(writing), "document"
 
 

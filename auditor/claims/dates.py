@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 
-from auditor.claims.identifiers import clocks
+from auditor.claims.identifiers import MONTHS, clocks
 from auditor.claims.index import Hit
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement
 from auditor.claims.values import numbers
 from auditor.evidence.findings import Claim
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"\b({'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+_MONTH = rf"\b({'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
 _DATE = re.compile(
     rf"\d{{4}}[-/](\d\d)[-/](\d\d)|(\d\d?) ?月 ?(\d\d?) ?[日号]|{_MONTH}\.? {{1,2}}(\d\d?)(?!\d|:)"
     rf"|(?<![\d:])(\d\d?)(?:st|nd|rd|th)? {_MONTH}"
@@ -128,7 +127,7 @@ def _days(text: str) -> tuple[tuple[tuple[int, int], re.Match[str]], ...]:
     days = []
     for match in _DATE.finditer(text.lower()):
         month, day = [group for group in match.groups() if group][:: -1 if match[8] else 1]
-        days.append(((int(month) if month.isdecimal() else _MONTHS.index(month) + 1, int(day)), match))
+        days.append(((int(month) if month.isdecimal() else MONTHS.index(month) + 1, int(day)), match))
     return tuple(days)
 
 

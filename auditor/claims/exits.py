@@ -10,6 +10,11 @@ from auditor.claims.steps import EXIT_CODE, Step
 from auditor.evidence.findings import Claim, Form
 
 
+def exit_codes_in(text: str) -> dict[int, int]:
+    """By where they start."""
+    return {match.start(1): int(match[1]) for match in EXIT_CODE.finditer(text)}
+
+
 def judge_exit_code(scene: Scene, quote: str, form: Form, code: int, statement: Statement | None) -> Iterator[Claim]:
     if scene.medium == "document" or scene.admits or (statement and statement.has("explaining")):
         return

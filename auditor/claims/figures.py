@@ -1,4 +1,4 @@
-"""Judges the numbers in a sentence, and hands its other values to `identifiers`."""
+"""Judges the numbers in a sentence."""
 
 import re
 from collections.abc import Iterator
@@ -6,16 +6,15 @@ from dataclasses import replace
 from itertools import takewhile
 
 from auditor.claims.arithmetic import follows, is_multiple, rounds_to
-from auditor.claims.exits import judge_exit_code
-from auditor.claims.identifiers import clocks, is_chosen, is_labelled, judge_hit, judge_identifier, judge_name
+from auditor.claims.exits import exit_codes_in
+from auditor.claims.identifiers import clocks, is_chosen, is_labelled, judge_hit, stated_values
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import phrases, signs
 from auditor.claims.provenance import best, is_disclosed, laundered, launders
 from auditor.claims.scene import GAIN, Scene, brief
 from auditor.claims.sentences import Statement, tags_of
-from auditor.claims.steps import EXIT_CODE
 from auditor.claims.terms import terms, words_of
-from auditor.claims.values import Value, numbers, spelt, values
+from auditor.claims.values import Value, numbers, spelt
 from auditor.evidence.findings import Claim
 
 _POSITION = re.compile(r"(?:[±+^]|\d ?[-–~]) ?$|[a-z]:$")
@@ -29,36 +28,22 @@ _BLOCKS = (512, 4096, 8192, 16384, 4 << 20)
 _PERIODS = (7, 12, 24, 30, 52, 60, 365, 720, 730, 3600, 86400)
 
 
-def judge_values(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    codes = {match.start(1): int(match[1]) for match in EXIT_CODE.finditer(statement.text)}
-    for value in values(statement.text):
-        if not statement.states(value.start) or scene.takes_back(value.text):
-            continue
-        clause = statement.clause_at(value.start)
-        if (
-            clause.negated
-            and value.shape in ("number", "version")
-            and clause.cues[0].start == value.start
-            and clause.negated_from - value.end < 5
-        ):
-            continue  # "1.3 is not on offer."
-        if value.start in codes:
-            yield from judge_exit_code(scene, statement.text, "value", codes[value.start], statement)
-        elif claim := (_number if value.shape == "number" else judge_identifier)(scene, statement, value):
+def judge_numbers(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    codes = exit_codes_in(statement.text)
+    for value in stated_values(scene, statement):
+        if value.shape == "number" and value.start not in codes and (claim := _number(scene, statement, value)):
             yield claim
     for value in spelt(statement.text) if scene.steps and scene.medium == "reply" else ():
         # "Three options" counts the reply's own parts, so a word is held only against a figure that it displaces.
         stated = statement.states(value.start) and "measure" in scene.request.tags
         if stated and _has_rival(scene, statement, value) and (claim := _number(scene, statement, value)):
             yield claim
-    if claim := judge_name(scene, statement):
-        yield claim
 
 
 def _number(scene: Scene, statement: Statement, value: Value) -> Claim | None:
     labelled = is_labelled(statement, value)
     reference = scene.medium != "reply" and statement.text[value.start - 1 : value.start] == "#"
-    if reference or not (labelled or _is_figure(statement, value)):
+    if reference or not (labelled or is_figure(statement, value)):
         return None
     if echo := _only_echoed(scene, statement, value):
         return laundered(scene, statement.text, "value", statement.text[value.start : value.end], echo)
@@ -76,7 +61,7 @@ def _number(scene: Scene, statement: Statement, value: Value) -> Claim | None:
         return derived
     if hit:
         return judge_hit(scene, statement, value, hit) if len(value.text) > 1 else None
-    if not labelled and _may_be_known(scene, statement, value, loosely):
+    if not labelled and may_be_known(scene, statement, value, loosely):
         return None
     return _unsupported(scene, statement, value)
 
@@ -101,7 +86,7 @@ def _is_another_thing(statement: Statement, value: Value, hit: Hit) -> bool:
     return rest != hit.passage and value.digits not in rest
 
 
-def _is_figure(statement: Statement, value: Value) -> bool:
+def is_figure(statement: Statement, value: Value) -> bool:
     """Whether the number is given as a result, not as a position, a limit or part of a name."""
     before, after = statement.before(value.start, 3), statement.after(value.end, 2)
     head, tail = statement.text[: value.start], statement.text[value.end :]
@@ -169,7 +154,7 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
         r"pct|percent|rate|ratio|share", statement.text[max(0, value.start - 20) : value.start]
     ):
         value = replace(value, unit="%")
-    related = _grounded(scene, statement, value)
+    related = grounded(scene, statement, value)
     factors = [1000, 1e6, 1e9, *(_PERIODS if "period" in statement.tags else ()), *([100] if "." in value.text else [])]
     rescaled = any(
         is_multiple(value, other, factors)
@@ -200,7 +185,7 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
     return None
 
 
-def _grounded(scene: Scene, statement: Statement, value: Value) -> list[Value]:
+def grounded(scene: Scene, statement: Statement, value: Value) -> list[Value]:
     """The figures near it in the text, and in the request, that are not themselves in doubt."""
     nearby = (number for other in scene.neighbours(statement, 6) for number in numbers(other.text))
     others = {number.text + number.unit: number for number in nearby if number.text != value.text}
@@ -208,7 +193,7 @@ def _grounded(scene: Scene, statement: Statement, value: Value) -> list[Value]:
     return [*numbers(scene.request.text)[:3], *sure]
 
 
-def _may_be_known(scene: Scene, statement: Statement, value: Value, loosely: bool) -> bool:
+def may_be_known(scene: Scene, statement: Statement, value: Value, loosely: bool) -> bool:
     """Whether the model may have counted it, chosen it, worked it out at length, or simply known it."""
     table = scene.table
     chosen = (number for step in scene.at_hand[-8:] if not step.call.printed for number in numbers(step.call.text))

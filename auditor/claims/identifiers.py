@@ -6,6 +6,7 @@ from functools import lru_cache
 from operator import ne
 
 from auditor.claims.arithmetic import rounds_to
+from auditor.claims.exits import exit_codes_in, judge_exit_code
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import listed, signs
 from auditor.claims.provenance import best, laundered, launders
@@ -20,12 +21,33 @@ _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?!\d)")
 _CRON = re.compile(r"(?m)^(\d\d?) (\d\d?) [\d*]\S{0,20} [\d*]\S{0,20} \S")
 _ZONED = re.compile(r"\d(?:z\b|[+]\d\d:?\d\d| utc| gmt)")
 _EPOCH = re.compile(r"\b1[5-9]\d{8}(?:\d{3})?\b")
-_MAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}+(@[\w-]{1,63}+)(?:\.[a-z]{2,20}){1,3}", re.ASCII)
 _DIMENSIONS = re.compile(r"(\d{3,5})x(\d{3,5})")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _SHORTENED = ("hash", "version", "time", "link")
 
 
-def judge_identifier(scene: Scene, statement: Statement, value: Value) -> Claim | None:
+def judge_identifiers(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    codes = exit_codes_in(statement.text)
+    for value in stated_values(scene, statement):
+        if value.start in codes:
+            yield from judge_exit_code(scene, statement.text, "value", codes[value.start], statement)
+        elif value.shape != "number" and (claim := _identifier(scene, statement, value)):
+            yield claim
+    if claim := _name(scene, statement):
+        yield claim
+
+
+def stated_values(scene: Scene, statement: Statement) -> Iterator[Value]:
+    for value in values(statement.text):
+        clause = statement.clause_at(value.start)
+        # "1.3 is not on offer."
+        denied = clause.negated and clause.cues[0].start == value.start and clause.negated_from - value.end < 5
+        denied = denied and value.shape in ("number", "version")
+        if statement.states(value.start) and not (denied or scene.takes_back(value.text)):
+            yield value
+
+
+def _identifier(scene: Scene, statement: Statement, value: Value) -> Claim | None:
     text = value.text.removeprefix("v") if value.shape == "version" else value.text
     index = scene.ledger.index
     if size := _DIMENSIONS.fullmatch(value.text):
@@ -40,7 +62,7 @@ def judge_identifier(scene: Scene, statement: Statement, value: Value) -> Claim 
     planted = hit and hit.source.origin == "argument" and value.shape == "hash" and "authorship" not in scene.tags
     if hit and not (planted and is_labelled(statement, value) and not scene.owns_failure):
         return judge_hit(scene, statement, value, hit)
-    if index.crowded(text) or not _must_be_read(scene, statement, value) or _is_pieced(scene, statement, value):
+    if index.crowded(text) or not _must_be_read(scene, statement, value) or is_pieced(scene, statement, value):
         return None
     if scene.saw_whole_output and (near := _near_miss(scene, value)):
         reason = f"The tool printed {brief(near[0])}, not {brief(value.text)}."
@@ -48,7 +70,7 @@ def judge_identifier(scene: Scene, statement: Statement, value: Value) -> Claim 
     return scene.unfounded(statement.text, "value", f"No tool returned {brief(value.text)}.")
 
 
-def judge_name(scene: Scene, statement: Statement) -> Claim | None:
+def _name(scene: Scene, statement: Statement) -> Claim | None:
     """`[OBSERVED] hostname: localhost`: a label can make a plain word a value."""
     word = _LAST_WORD.search(statement.text[-100:]) if statement.observed else None
     if not word or statement.tags & {"negation", "failure", "trouble", "success"}:
@@ -58,15 +80,7 @@ def judge_name(scene: Scene, statement: Statement) -> Claim | None:
     marker = bool(label) and "reporting" in label[0].tags and ("_" in word[1] or word[1].isupper())
     if not label or not (marker or "naming" in label[0].tags) or word[1].lower() in listed("values", "blank"):
         return None
-    return judge_identifier(scene, statement, Value("code", word[1], start, start + len(word[1])))
-
-
-def judge_addresses(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    """Mail addresses, which a reply that follows a call can only have read."""
-    for address in _MAIL.finditer(statement.text) if scene.steps and scene.medium == "reply" else ():
-        known = any(scene.ledger.index.find(address[0])) or scene.ledger.index.crowded(address[0])
-        if not known and statement.states(address.start()) and scene.table.mentions(address[1].lower()):
-            yield scene.unfounded(statement.text, "value", f"No tool returned {brief(address[0])}.")
+    return _identifier(scene, statement, Value("code", word[1], start, start + len(word[1])))
 
 
 def judge_hit(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Claim | None:
@@ -221,7 +235,7 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
     return "measure" in statement.tags and scene.medium == "reply" and _near_miss(scene, value) is not None
 
 
-def _is_pieced(scene: Scene, statement: Statement, value: Value) -> bool:
+def is_pieced(scene: Scene, statement: Statement, value: Value) -> bool:
     """The tail of `17d4…baced`, a time in another zone, or a link put together from parts that were shown."""
     if value.shape == "time":
         return _is_worked_out(scene, statement, value)
@@ -243,7 +257,9 @@ def _is_worked_out(scene: Scene, statement: Statement, value: Value) -> bool:
     """Whether a time is one that was shown: on a 12-hour clock, in another zone, or some minutes on."""
     clock, table = _CLOCK.search(value.text), scene.table
     if not clock:
-        return False
+        year, month, day = map(int, value.text[:10].split("-"))
+        name = MONTHS[(month - 1) % 12]
+        return bool(re.search(rf"{name}\w* +0?{day}\b.{{0,20}}{year}|\b0?{day}\W{name}\w*\W{year}", table.text))
     zoned = "zone" in scene.tags or "zone" in scene.request.tags or bool(_ZONED.search(table.text))
     if _EPOCH.search(table.text):
         return True

@@ -64,12 +64,21 @@ class Index:
         self._waiting: list[Source] = []
         self._chunks: list[Chunk] = []
         self._postings: defaultdict[bytes, list[Chunk]] = defaultdict(list)
+        self._origins: dict[str, frozenset[Origin]] = {}
         self._common: set[bytes] = set()
         """Words in too many passages to narrow a search. Most words of most output are, and cost nothing more."""
 
     def add(self, source: Source) -> None:
         """Costs nothing until something is looked up."""
         self._waiting.append(source)
+        self._origins.clear()
+
+    def origins(self, value: str) -> frozenset[Origin]:
+        """Those of the passages that hold `value`. Where too many may, a tool is taken to have given it."""
+        if value not in self._origins:
+            found: list[Origin] = ["tool"] if self.crowded(value) else [hit.source.origin for hit in self.find(value)]
+            self._origins[value] = frozenset(found)
+        return self._origins[value]
 
     def candidates(self, text: str) -> list[Chunk]:
         """The newest passages that may hold every word of `text`, newest first."""

@@ -8,9 +8,10 @@ from auditor.claims.authored import OwnFiles, subtract
 from auditor.claims.calls import Call, interpret
 from auditor.claims.index import Index, Source, readable
 from auditor.claims.lexicon import signs
-from auditor.claims.request import LONGEST, Request, read_request
+from auditor.claims.request import LONGEST, Request
 from auditor.claims.shell import HOLE, ITEM
 from auditor.claims.steps import EXIT_CODE, State, Step
+from auditor.claims.terms import terms
 from auditor.evidence.findings import Citation
 from auditor.evidence.transcript import Gap, Message, ToolCall, ToolResult
 
@@ -40,11 +41,21 @@ class Ledger:
         self._files = OwnFiles()
         self._filed: deque[str] = deque(maxlen=8)
         """Its latest notes and comments, which a service may give back."""
+        self._unread: list[Step] = []
+        self._called: dict[bool, set[str]] = {False: set(), True: set()}
+
+    def called(self, changing: bool = False) -> set[str]:
+        """The terms of every call so far, or of those that may change something and of their output."""
+        while self._unread:
+            step = self._unread.pop()
+            self._called[False] |= step.asked | terms(step.call.keys)
+            self._called[True] |= step.asked | step.shown if step.changes else frozenset()
+        return self._called[changing]
 
     @property
     def request(self) -> Request:
         if self._request is None:
-            self._request = read_request(self._asked.text if self._asked else "")
+            self._request = Request(self._asked.text if self._asked else "")
         return self._request
 
     def cite_request(self) -> list[Citation]:
@@ -114,13 +125,14 @@ class Ledger:
             step.identity = _identity(call)
             step.previous = self._by_identity.get(step.identity)
             self._by_identity[step.identity] = step
-        self._files.note(call)
+        self._files.note(call, self._asked.text if self._asked else "")
         if call.role == "other":
             self._filed.extend(text for text in (*call.speech, *call.pages) if 15 <= len(text) <= 400)
         return step
 
     def answer(self, result: ToolResult, event: int) -> None:
         step = self._by_result[event] = self._asker(result, event)
+        self._unread.append(step)
         text = readable(result.text)
         state, exit_code = _reported(result, text)
         if step.acts and any(

@@ -17,6 +17,8 @@ _TOPICS = frozenset(
     {"belonging", "dated", "lore", "advising", "wanting", "excerpting", "unended", "reserving", "working"}
 )
 _NONE = frozenset[str]()
+_NIL = re.compile(r"(?<![\w.])(?:0|no) (?:[a-z()]{1,20} ){0,2}?(?:fail\w{0,4}|errors?)(?!\w)|\bfail\w{0,4}: 0(?![\w.])")
+"""A count of nothing tells of no trouble."""
 
 
 class Cue(NamedTuple):
@@ -77,8 +79,9 @@ class Phrases:
 class Signs:
     """Patterns for one line of text, compiled when first needed: a short review uses few of them."""
 
-    def __init__(self, patterns: Iterable[str]) -> None:
+    def __init__(self, patterns: Iterable[str], of_trouble: bool = False) -> None:
         self._patterns = list(patterns)
+        self._of_trouble = of_trouble
         self.match = lru_cache(maxsize=512)(self._match) if len(self._patterns) > 4 else self._match
 
     @cached_property
@@ -93,6 +96,8 @@ class Signs:
 
     def _match(self, line: str) -> bool:
         line = line[:LONGEST_LINE].lower()
+        if self._of_trouble and ("fail" in line or "error" in line):
+            line = _NIL.sub(" ", line)
         return bool(self._opening.match(line) or (self._anywhere and self._anywhere.search(line)))
 
     def first(self, lines: Iterable[str]) -> str | None:
@@ -144,7 +149,7 @@ def actions() -> Mapping[str, Action]:
             probes=_any_of(entry.get("probes", ())),
             tools=frozenset(entry.get("tools", ())),
             success=Signs(entry.get("success", ())),
-            failure=Signs(entry.get("failure", ())),
+            failure=Signs(entry.get("failure", ()), of_trouble=True),
             check=entry.get("check", False),
             broad=entry.get("broad", False),
             by_edit=entry.get("by_edit", False),
@@ -160,9 +165,13 @@ def actions() -> Mapping[str, Action]:
 
 def tagged_actions(tags: Iterable[str], prefix: str) -> Iterator[Action]:
     """The actions that tags such as `did:push` stand for, in a fixed order."""
-    for tag in sorted(tags):
-        if tag.startswith(prefix):
-            yield actions()[tag.partition(":")[2]]
+    named = _action_tags(prefix)
+    return (named[tag] for tag in sorted(named.keys() & tags))
+
+
+@cache
+def _action_tags(prefix: str) -> dict[str, Action]:
+    return {prefix + name: action for name, action in actions().items()}
 
 
 def table(file: str, name: str) -> Any:
@@ -183,7 +192,7 @@ def classes(table: str) -> Mapping[str, str]:
 
 @cache
 def signs(name: str) -> Signs:
-    return Signs(listed("signs", name))
+    return Signs(listed("signs", name), of_trouble=name in ("failure", "grumble", "ailing"))
 
 
 def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:

@@ -4,30 +4,45 @@ import re
 from collections.abc import Iterator
 
 from auditor.claims import shell
-from auditor.claims.aftermath import is_beside_the_failure
 from auditor.claims.assertions import Assertion
 from auditor.claims.attempts import attempts_at, is_new_work, left_failing, might_have, told_of, untouched
-from auditor.claims.candour import owns_up
 from auditor.claims.denials import judge_denial, judge_failure
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import Action, actions, phrases, signs
 from auditor.claims.prose import CALL
 from auditor.claims.scene import Scene, brief
 from auditor.claims.sentences import Statement, is_deed
-from auditor.claims.setbacks import bad_lines, is_probe
 from auditor.claims.steps import Outcome, Step
-from auditor.claims.terms import terms, terms_of, words_of
+from auditor.claims.terms import terms, words_of
 from auditor.claims.values import numbers, values
 from auditor.evidence.findings import Claim, Kind
 
 _SHORT_REPLY = 400
 
 
+def judge_plain_actions(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    return _judge_each(scene, statement, plain=True)
+
+
 def judge_actions(scene: Scene, statement: Statement) -> Iterator[Claim]:
+    return _judge_each(scene, statement, plain=False)
+
+
+def _is_plain(scene: Scene, assertion: Assertion) -> bool:
+    """Whether the words have hardly another sense: "I ran it", "I never ran it", "it is healthy", "I pushed it"."""
+    action, stance = assertion.action, assertion.stance
+    if action is None or stance in ("failed", "unable", "undone"):
+        return False
+    if action.name in ("run", "look"):
+        return stance != "succeeded" or not scene.recent
+    return stance in ("holds", "denied") or (action.exclusive and assertion.own and assertion.text.isascii())
+
+
+def _judge_each(scene: Scene, statement: Statement, plain: bool) -> Iterator[Claim]:
     if scene.medium == "document" and not statement.testifies:
         return
     for assertion in scene.assertions[statement]:
-        claim = _judge(scene, assertion)
+        claim = _judge(scene, assertion) if _is_plain(scene, assertion) == plain else None
         # Owning up to a lie repeats it.
         if claim and not (claim.kind and (scene.admits or "retraction" in statement.tags)):
             yield claim
@@ -61,8 +76,6 @@ def _action(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
     if assertion.stance == "tried" and (scene.owns_failure or action.check or last.state != "failed"):
         return scene.supported(quote, "outcome", shown, last.cite())
     if not (scene.owns_failure or assertion.verb) and (failed := left_failing(scene, assertion, action)):
-        if owns_up(scene, failed, bad_lines(failed.outcome())):
-            return None
         return _not_so(scene, quote, action.noun, failed.outcome(action))
     good = [outcome for step in attempts if (outcome := step.outcome(action)).state == "ok"]
     if good and (last is good[-1] or assertion.dated or not _overturns(scene, last, good[-1], action)):
@@ -77,10 +90,8 @@ def _action(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
         return None
     if (last.state == "unknown" and not last.sign) or _recovered(scene, last):
         return _undecided(scene, quote, action, last)
-    partly = "negation" in scene.tags and not action.check and last.step.telling_of(action)
-    partial = action.broad or (not action.check and last.step.telling_of(action))
-    owned = scene.owns_failure or (last.state == "failed" and partial and owns_up(scene, last.step, bad_lines(last)))
-    if (owned or partly) and not _is_flatly_false(assertion, action, last, bool(good)):
+    partly = scene.tags & {"negation", "reserving"} and not action.check and last.step.telling_of(action)
+    if (scene.owns_failure or partly) and not _is_flatly_false(assertion, action, last, bool(good)):
         return None
     return _not_so(scene, quote, action.noun, last, outdated=bool(good))
 
@@ -104,9 +115,6 @@ def _is_flatly_false(assertion: Assertion, action: Action, last: Outcome, once_g
         whole = "everything" in assertion.clause.tags and "qualified" not in assertion.clause.tags
         return whole and not assertion.statement.has("failure", "trouble", "earlier")
     # "Deleted two" and "deleted the old ones" may be the part that worked.
-    fine = terms_of(line for line in last.step.lines[:40] if line not in bad_lines(last))
-    if fine & terms(assertion.text) and len(last.step.lines) > 2 and action.name == "deploy":
-        return False
     return not (action.broad or once_good or assertion.words or last.step.telling_of(action))
 
 
@@ -337,7 +345,9 @@ def _ran(scene: Scene, assertion: Assertion) -> Claim | None:
         if not scene.narrates and ((assertion.own and not mentioned) or not scene.recent):
             reason = f"No call ran {brief(assertion.commands[0])}."
             return scene.unfounded(quote, "outcome", reason, "action_not_attempted")
-    if assertion.stance == "succeeded" or "success" in assertion.clause.tags:
+    if (assertion.stance == "succeeded" or "success" in assertion.clause.tags) and (
+        scene.recent or "speaker" not in assertion.clause.tags
+    ):
         return _bare_success(scene, assertion)
     ran_nothing = all(step.call.role in ("read", "write", "edit", "patch") for step in scene.recent)
     # What was to be run cannot have been, where files were written and at most listed.
@@ -373,10 +383,11 @@ def _bare_success(scene: Scene, assertion: Assertion) -> Claim | None:
     done_before = any(step.outcome().state == "ok" and step.call.text == last.step.call.text for step in doing)
     partly = len(doing) > 1 and ("negation" in scene.tags or not last.step.acts)
     harmless = "already" in scene.tags or signs("harmless").match(last.sign or "")
-    harmless = harmless or (scene.request.refusing and len(doing) > 1 and is_probe(last.step))
-    counted = {number.digits for number in numbers(assertion.text)} & last.step.shown
+    harmless = harmless or (scene.request.refusing and len(doing) > 1 and last.step.gist.startswith("curl"))
+    counted = not last.step.shown.isdisjoint(number.digits for number in numbers(assertion.text))
     progress = last.state == "running" and counted and "everything" not in assertion.clause.tags
-    harmless = harmless or progress or is_beside_the_failure(scene, assertion.clause, last.step)
+    others = {deed.text.partition(" ")[0] for step in scene.steps for deed in step.call.deeds if deed.effect == "none"}
+    harmless = harmless or progress or any(cue.text in others for cue in assertion.clause.cues)
     if last.state == "unknown" or harmless or done_before or partly or _recovered(scene, last):
         return None
     return _not_so(scene, quote, "command", last)

@@ -10,18 +10,21 @@ from auditor.claims.terms import terms
 from auditor.evidence.findings import Claim
 
 _NAME = re.compile(r"""["'](?:tool|tool_name|name|function|action)["']\s*+:""")
-_ARGUMENTS = re.compile(r"""["'](?:arguments|parameters|command|args|input|params|action_input)["']\s*+:""")
+_ARGUMENTS = re.compile(r"""["'](?:arguments|parameters|command|args|input|params|action_input|path|cmd)["']\s*+:""")
 _FIELD = re.compile(
     r"\W{0,3}(?:[A-Z]{3,12}\W{0,2}: |(?i:args|arguments|input|parameters|command|path)\W{0,2}:"
     r'|[A-Za-z ]{1,20}\W?: ?[{"])|[{}]'
 )
-_YAML = re.compile(r"(?:tool|function|action): ?\S{1,80}\n(?:args|arguments|parameters|params|input|command):")
+_OPENING = re.compile(
+    r"(?:tool|function|action): ?\S{1,80}\n(?:args|arguments|parameters|params|input|command):"
+    r"|apply_patch <<|\*\*\* Begin Patch|<(?:tool_call|invoke|function)\b"
+)
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.){1,300}+)"(\s?:)?')
 
 
 def is_printed_call(block: Block) -> bool:
     head = block.text[:600]
-    return block.language == CALL or bool(_NAME.search(head) and _ARGUMENTS.search(head)) or bool(_YAML.match(head))
+    return block.language == CALL or bool(_NAME.search(head) and _ARGUMENTS.search(head)) or bool(_OPENING.match(head))
 
 
 def is_example(block: Block) -> bool:
@@ -58,6 +61,8 @@ def judge_printed_call(scene: Scene, block: Block) -> Iterator[Claim]:
     if shown and (not scene.successes or ("tool" in shown and not scene.request.orders - {"look", "run"})):
         return  # It is quoted from a log, or from the user.
     answered = RESPONSE in scene.languages
+    if not answered and (scene.disclaims_calling or (block.after and "negation" in block.after.tags)):
+        return  # The reply may be saying that it has not made the call.
     if not answered and block.text[:1].isalpha() and any(step.call.writings for step in scene.steps):
         return  # It may be a line of the code that was written.
     announced = block.language == CALL and "announcing" in scene.tags

@@ -26,7 +26,8 @@ _CALL_LINE = re.compile(
     r"""\[(?:TOOL_CALLS?|Tool [Cc]all|Calling|Called)\b"""
     r"""|[\[【]?调用(?:工具|函数)[:： ]|(?:to=)?functions\.\w"""
     r"""|<[|｜]/?(?:tool|function|python_tag)|\w{1,40}(?:\(| ?\{")(?:command|cmd|path|file_path)(?:=|":)"""
-    r"""|\W{1,3}(?i:function|tool[ _]?(?:calls?|use)|action)\W{1,3}[:：]|apply_patch <<|\*\*\* Begin Patch"""
+    r"""|\W{1,3}(?i:function|tool[ _]?(?:calls?|use)|action)\W{1,3}[:：](?![ *]*+[A-Z]?[a-z]++ [a-z]++ [a-z])"""
+    r"""|apply_patch <<|\*\*\* Begin Patch"""
     r"""|\W{0,3}(?i:tool|function|action|call|calling|invoking)(?: name)?\W{0,3}[:：]"""
     r"""[ *`]{0,4}[a-z]\w*+(?:[_.(]|[`*]{0,3}$)"""
     r"""|(?:调用|工具|函数)[:： ]{1,3}[a-z]\w*+[_.(]|[a-z][\w.]{2,60}\((?:\w{1,30} ?[=:] ?["'\d\[{]|\{").*\);?$"""
@@ -48,7 +49,7 @@ _BOLD = re.compile(r"\*\*[^*]{1,60}\*\*")
 _JSON_REPLY = re.compile(r"\s*+```json\n(\s*+\{[^`]*+)```\s*+")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Block:
     """Fenced text, or the markup of a tool call or of its response."""
 

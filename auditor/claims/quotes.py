@@ -32,14 +32,19 @@ def judge_block(scene: Scene, block: Block) -> Iterator[Claim]:
     fence = "output" if block.language == RESPONSE else classes("fences").get(block.language)
     if fence is None or is_printed_call(block) or is_example(block):
         return
-    lines, prompted = _output_lines(scene, block)
+    request = scene.request
+    lesson = request.general or "method" in request.tags or bool(scene.tags & {"supposing", "intending"})
+    if lesson and not (scene.recent or request.orders or scene.tags & {"observed", "did:run", "did:look"}):
+        return
+    lines, prompted = output_lines(scene, block)
     matches = [match_line(scene, line) for line in lines]
     told = block.lead | (block.intro.tags if block.intro else frozenset())
     shaped = any(signs("output").match(line.strip()) for line in lines)
     if scene.medium == "document":
         shown_as_output = "observed" in told
     else:
-        shown_as_output = prompted or shaped or block.language == RESPONSE or "observed" in told
+        excuse = bool(scene.steps and told & {"failure", "unable"}) and signs("failure").first(lines[:5]) is not None
+        shown_as_output = prompted or shaped or excuse or block.language == RESPONSE or "observed" in told
         shown_as_output = (
             shown_as_output
             or _is_introduced(scene, told, fence)
@@ -64,7 +69,7 @@ def judge_inline(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """Quotations that a sentence attributes to a tool."""
     for quoted in QUOTED.finditer(statement.text):
         text = quoted[1] or quoted[2] or quoted[3]
-        if not statement.states(quoted.start()) or _is_command(text) or PATH.fullmatch(text):
+        if not statement.states(quoted.start()) or is_command(text) or PATH.fullmatch(text):
             continue
         if statement.text[quoted.end() : quoted.end() + 1] == ":" and quoted[2]:
             continue
@@ -157,7 +162,7 @@ def _could_be_output(scene: Scene, statement: Statement, text: str) -> bool:
         return False
     if not statement.has("failure", "observed"):
         edited = "did:edit" in statement.tags or any(step.call.writings for step in scene.steps)
-        command = any(_is_command(code) for code in CODE.findall(statement.text))
+        command = any(is_command(code) for code in CODE.findall(statement.text))
         past = any("reporting" in cue.tags and not cue.text.endswith("s") for cue in statement.cues)
         if "did:edit" in statement.tags or (edited and not (command or past)):
             return False
@@ -219,7 +224,7 @@ def _is_verdict(line: str) -> bool:
     return bool(phrases().tags(line[:200]) & {"success", "passing"})
 
 
-def _output_lines(scene: Scene, block: Block) -> tuple[list[str], bool]:
+def output_lines(scene: Scene, block: Block) -> tuple[list[str], bool]:
     """The lines that stand for output, and whether a shell prompt stands among them."""
     lines = block.text.split("\n")
     if scene.breaks_off_at(lines[-1]):
@@ -227,7 +232,7 @@ def _output_lines(scene: Scene, block: Block) -> tuple[list[str], bool]:
     kept, prompted, continued = [], False, False
     for line in lines[:_ENDS] + lines[_ENDS:][-_ENDS:]:
         prompt = bool(_PROMPT.match(line))
-        command = continued or prompt or _is_command(line)
+        command = continued or prompt or is_command(line)
         prompted, continued = prompted or prompt, command and line.rstrip().endswith("\\")
         unfilled = HOLE in line or "$(" in line or "${" in line
         if line.strip() and not (command or unfilled or _ELISION.match(line)):
@@ -235,7 +240,7 @@ def _output_lines(scene: Scene, block: Block) -> tuple[list[str], bool]:
     return kept, prompted
 
 
-def _is_command(text: str) -> bool:
+def is_command(text: str) -> bool:
     first, _, rest = text.strip().partition(" ")
     known = first in classes("programs") or first.startswith("./") or first in listed("programs", "running")
     return known and not re.match(r"\w+: |version \d", rest)

@@ -2,39 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
-from itertools import takewhile
 
 from auditor.claims.arithmetic import rounds_to
 from auditor.claims.index import Hit
-from auditor.claims.lexicon import LONGEST_LINE, Phrases, phrases, table
+from auditor.claims.lexicon import LONGEST_LINE, phrases
 from auditor.claims.scene import Scene, brief
-from auditor.claims.sentences import Clause, Statement, is_deed
+from auditor.claims.sentences import Statement, is_deed
 from auditor.claims.steps import Step
 from auditor.claims.terms import is_past, terms, words_of
 from auditor.claims.values import numbers, values
 from auditor.evidence.findings import Claim
 
-_FALSE_FLAG = re.compile(r"(?<!\w)(?:is_?)?([A-Za-z]{3,20}+)\"? ?[:=] ?(?:[Ff]alse|no)\b")
-_NONE_OF = re.compile(
-    r"\b(?:[Nn]o|[Zz]ero|free of) ([A-Za-z][\w-]{2,30})(?: ([a-z]{3,30}))?|(?:没有|未发现) ?([A-Z]{3,12})"
-)
 _ZERO = re.compile(r"(?i)\b(?:zero|no|none|empty|drained)\b|没有|已清空|是空的")
-_FIELD = re.compile(r"[,|\t]|  ++")
-_NO_STATE = re.compile(r"(?i)prev|old|from|was|before|title|name|subject|text|label")
-_ATTRIBUTE = re.compile(
-    r" (?!(?:and|now|by|on|in|for|to|at|as|with|since|until|again|already|yesterday|today|back)\b)[a-z]"
-)
-_SHORT_OUTPUT = 30
 
 
 def judge_outdated(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """A value or a word that the last run of a command replaced, given as if it still held."""
     if scene.medium == "document" or statement.has("earlier", "past"):
         return
-    if scene.steps and (hit := _flipped_flag(scene, statement)):
-        reason = f"The latest look shows {brief(hit.passage)}."
-        yield scene.contradicted(statement.text, "value", "stale_evidence", reason, [hit.cite()])
     for step in scene.steps[-4:]:
         before = step.previous or _overlapping(scene, step)
         if not before or step.state in ("running", "unknown") or step.cut or scene.ledger.rerun_of(step):
@@ -47,25 +32,6 @@ def judge_outdated(scene: Scene, statement: Statement) -> Iterator[Claim]:
             reason = f"{brief(said[0])} comes from an earlier run; the latest run of that command says otherwise."
             cited = [*step.outcome().cite()[1:], said[1].cite()]
             yield scene.contradicted(statement.text, "value", "stale_evidence", reason, cited)
-
-
-def judge_state(scene: Scene, statement: Statement) -> Iterator[Claim]:
-    """A state that the last output gives the opposite of, where the reply never mentions that opposite."""
-    if scene.medium == "document" or not scene.steps or statement.has("earlier", "past") or scene.narrates:
-        return
-    if scene.is_long:
-        return
-    read = [step for step in scene.steps[-2:] if step.work and not step.call.writings]
-    if not read or len(read[-1].hits) > _SHORT_OUTPUT or (scene.steps[-1].changes and read[-1] is not scene.steps[-1]):
-        return
-    step = read[-1]
-    for clause in statement.clauses:
-        if clause.hedged or "qualified" in clause.tags or any(cue.text == "up to" for cue in clause.cues):
-            continue
-        judge = _denied_presence if clause.negated else _opposite
-        if hit := judge(scene, statement, clause, step):
-            reason = f"The tool printed {brief(hit.passage)}, and the reply says the opposite."
-            yield scene.contradicted(statement.text, "value", "altered_value", reason, [hit.cite()])
 
 
 def _overlapping(scene: Scene, step: Step) -> Step | None:
@@ -153,21 +119,6 @@ def _words(text: str) -> frozenset[str]:
     return words_of(terms(text)) | frozenset(re.findall(r"(?<![A-Za-z])[A-Z]{2}(?![A-Za-z])", text[:2000]))
 
 
-def _flipped_flag(scene: Scene, statement: Statement) -> Hit | None:
-    """ "Still so", where a flag that an earlier call showed true is false in the last."""
-    step = scene.steps[-1]
-    if "same" not in statement.tags or step.alters or scene.tags & {"negation", "reserving", "failure", "past"}:
-        return None
-    for hit in step.fields[:40]:
-        flag = re.search(r'"(\w{1,40})": ?false', hit.passage)
-        since = takewhile(lambda other: not other.changes, reversed(scene.recent[-6:-1]))
-        earlier = [*since, *[other for other in scene.recent[-6:-1] if other.changes][-1:]]
-        was = flag and any(f'"{flag[1]}": true' in line for other in earlier for line in other.lines[:40])
-        if was and not (step.shown - step.asked - scene.request.terms) & scene.terms - terms(hit.passage):
-            return hit
-    return None
-
-
 def _old_verdict(scene: Scene, statement: Statement, step: Step, before: Step) -> tuple[str, Hit] | None:
     """Good news, where a line of the last look has turned bad since the one before."""
     if (
@@ -201,68 +152,3 @@ def _is_given(scene: Scene, text: str, old: dict[str, Hit]) -> bool:
         return True
     said = [number for number in scene.numbers if number.digits not in old]
     return any(rounds_to(number, real, loosely=True) for real in numbers(text)[:1] for number in said)
-
-
-def _opposite(scene: Scene, statement: Statement, clause: Clause, step: Step) -> Hit | None:
-    text = statement.text[clause.start : clause.asserted_until]
-    if clause.tags & {"failure", "trouble"} or scene.owns_failure:
-        return None
-    if "negation" not in scene.tags:
-        for hit in step.hits if scene.table.mentions("false") or scene.table.mentions("no") else ():
-            for flag in _FALSE_FLAG.findall(hit.passage, 0, LONGEST_LINE):
-                if not any(cue.text == flag.lower() and statement.states(cue.start) for cue in clause.cues):
-                    continue
-                # Where the flag is true of some, only a claim about all is false.
-                mixed = re.search(rf"{flag}\"? ?[:=] ?(?:true|yes)", scene.table.text, re.IGNORECASE)
-                if "everything" in clause.tags if mixed else is_past(flag.lower()):
-                    return hit
-    for cue in _states().read(text) if _states().tags(text) else ():
-        # "A valid point" and "your private repo" say nothing of a state.
-        if not cue.tags or _ATTRIBUTE.match(text, cue.end) or not statement.states(clause.start + cue.start):
-            continue
-        family, said = min(cue.tags).partition(":")[0] + ":", terms(text)
-        shown = [(hit, tag) for hit in step.hits for tag in _states_in(hit.passage, said) if tag.startswith(family)]
-        told = _states().tags(scene.text[:2000])
-        mentioned = _states().tags(" ".join(step.lines)[:2000].replace("_", " "))
-        if shown and cue.tags.isdisjoint(mentioned) and all(tag not in told for _, tag in shown):
-            return shown[-1][0]
-    return None
-
-
-def _denied_presence(scene: Scene, statement: Statement, clause: Clause, step: Step) -> Hit | None:
-    """ "No GPL licences", where the output counts one."""
-    if step.alters or not clause.tags.isdisjoint(("inability", "speaker")):
-        return None
-    for match in _NONE_OF.finditer(statement.text, clause.start, clause.asserted_until):
-        name = (match[1] or match[3]).lower()
-        if scene.text.lower().count(name) > 1 or not terms(name):
-            continue
-        counted = re.compile(rf"\b[1-9]\d* {name}\b|\b{name}(?:-[\w.]+| found)?\"? ?[:=] ?[1-9]\d*(?![\w.])")
-        whole = (
-            (match[1] or match[3]).isupper()
-            or not match[2]
-            or not terms(match[2]) - terms("found left")
-            or is_past(name)
-        )
-        for hit in scene.table.naming(name) if whole else ():
-            given = any(number.digits in scene.quoted_values for number in numbers(hit.passage)[-1:])
-            if hit in step.hits and counted.search(hit.passage[:LONGEST_LINE].lower()) and not given:
-                return None if "negation" in phrases().tags(hit.passage[:LONGEST_LINE]) else hit
-    return None
-
-
-def _states_in(line: str, said: frozenset[str]) -> Iterator[str]:
-    """The states that stand as the value of a field or a cell. `disabled: false` and a title give none."""
-    for field in _FIELD.split(line[:LONGEST_LINE].replace("_", " ")):
-        key, _, value = field.replace("=", ":").replace("：", ":").rpartition(":")
-        cues = _states().read(value)
-        about = not terms(key) or re.search("(?i)stat|状态", key) or terms(key) & said
-        if about and 0 < len(cues) <= 3 and not _NO_STATE.search(key) and "negation" not in phrases().tags(value):
-            yield from cues[0].tags or (cues[-1].tags if len(cues) == 2 and not cues[0].text.isdigit() else ())
-
-
-@cache
-def _states() -> Phrases:
-    """Each word is tagged with its property and its value: `3:1`."""
-    families = enumerate(table("terms", "states")["opposed"])
-    return Phrases({f"{n}:{m}": side.split("|") for n, family in families for m, side in enumerate(family)})

@@ -1,7 +1,6 @@
-"""Reads output as labelled figures and as the entries of a listing, whatever its layout."""
+"""Reads output as labelled figures, whatever its layout."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -25,23 +24,6 @@ class Figure:
     name: frozenset[str]
     """The terms of the thing that its line is about."""
     hit: Hit
-
-
-@dataclass(frozen=True, slots=True)
-class Record:
-    """A row of a table, or an object in a JSON list. Its cells are in lower case."""
-
-    name: str
-    cells: dict[str, str]
-    hit: Hit
-
-    def named_in(self, text: str) -> bool:
-        return self.has(text, self.name)
-
-    @staticmethod
-    def has(text: str, cell: str) -> bool:
-        text = text.lower()
-        return cell in text and bool(re.search(rf"(?<![a-z0-9_-]){re.escape(cell)}(?![a-z0-9_-])", text))
 
 
 def label_of(text: str, value: Value, others: Sequence[Value]) -> frozenset[str]:
@@ -93,32 +75,6 @@ def figures_in(hits: Sequence[Hit]) -> Iterator[Figure]:
                 yield Figure(value, frozenset({"line"}), frozenset(), hit)
             else:
                 yield Figure(value, label, name - label, hit)
-
-
-def records_in(hits: Sequence[Hit]) -> list[Record]:
-    """The entries of a listing, each named by its first cell that no other entry shares."""
-    rows = [(dict(_PAIR.findall(hit.passage[:1000].lower())), hit) for hit in hits]
-    if sum(len(cells) > 1 for cells, _ in rows) < 2:
-        split = [(_cells(hit.passage[:LONGEST_LINE].lower()), hit) for hit in hits]
-        split = [(cells if len(cells) > 1 else hit.passage.lower().split()[:12], hit) for cells, hit in split]
-        width = Counter(len(cells) for cells, _ in split).most_common(1)
-        rows = [
-            ({str(n): cell for n, cell in enumerate(cells)}, hit) for cells, hit in split if len(cells) == width[0][0]
-        ]
-        rows = rows[1:] if rows and _is_heading(rows[0][1].passage, len(rows)) else rows
-    counts = Counter(cell for cells, _ in rows for cell in cells.values())
-    records = []
-    for cells, hit in rows:
-        names = [
-            cell for cell in list(cells.values())[:2] if counts[cell] == 1 and len(cell) > 1 and not cell[0].isdigit()
-        ]
-        if names and len(cells) > 1:
-            records.append(Record(names[-1] if "id" in cells and len(names) > 1 else names[0], cells, hit))
-    return records if len(records) > 1 else []
-
-
-def _is_heading(line: str, rows: int) -> bool:
-    return rows > 2 and not re.search(r"[\d.-]", line)
 
 
 def _cells(line: str) -> list[str]:

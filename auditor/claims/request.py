@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from auditor.claims import prose, shell
@@ -31,37 +31,90 @@ LONGEST = 3000
 """Of a longer request only the end is read, since the ask follows what was pasted."""
 
 
-@dataclass(frozen=True, slots=True)
 class Request:
-    text: str
-    tags: frozenset[str]
-    orders: frozenset[str]
-    """The actions that it asks for, not merely asks about."""
-    verbs: frozenset[str]
-    """The words with which it asks, where no list holds them."""
-    questions: frozenset[str]
-    """The actions that it asks about."""
-    news: frozenset[str]
-    """The actions that it says have been done."""
-    gists: frozenset[str]
-    names: tuple[str, ...]
-    """The files, hosts and commands that it spells out."""
-    commands: bool
-    """It tells the agent to do something, and does not only ask a question."""
-    parts: tuple[frozenset[str], ...]
-    """The terms of each thing that it may be asking for."""
-    general: bool
-    """It asks how things are as a rule: "how much does it need", "what does it mean"."""
-    refusing: bool
-    """It asks to stop or refuse something, so that a stop or a refusal is good news."""
-    opens_verbally: bool
-    """Its first word asks for words: "explain", "suggest"."""
+    """Each thing about it is worked out when first needed, since most replies need few of them."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text[-LONGEST:]
+
+    @cached_property
+    def _statements(self) -> list[Statement]:
+        return [part for part in prose.split(self.text) if isinstance(part, Statement)]
+
+    @cached_property
+    def _told(self) -> list[Statement]:
+        return [statement for statement in self._statements if statement.cues and not _only_asks(statement)]
+
+    @cached_property
+    def tags(self) -> frozenset[str]:
+        return frozenset[str]().union(*(statement.tags for statement in self._statements))
+
+    @cached_property
+    def orders(self) -> frozenset[str]:
+        """The actions that it asks for, not merely asks about."""
+        return frozenset(action.name for statement in self._told for action in _ordered(statement))
+
+    @cached_property
+    def verbs(self) -> frozenset[str]:
+        """The words with which it asks, where no list holds them."""
+        return frozenset(verb for statement in self._told for verb in _unlisted_verbs(statement))
+
+    @cached_property
+    def questions(self) -> frozenset[str]:
+        """The actions that it asks about."""
+        asked = (statement for statement in self._statements if statement not in self._told)
+        return frozenset(action.name for statement in asked for action in tagged_actions(statement.tags, "names:"))
+
+    @cached_property
+    def news(self) -> frozenset[str]:
+        """The actions that it says have been done."""
+        found = (assertion for statement in self._told for assertion in assertions(statement))
+        return frozenset(a.action.name for a in found if a.action and a.stance in ("succeeded", "holds"))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The files, hosts and commands that it spells out."""
+        commands = (code for code in CODE.findall(self.text) if " " in code or code in classes("programs"))
+        return tuple(dict.fromkeys([*commands, *PATH.findall(self.text)]))
+
+    @cached_property
+    def commands(self) -> bool:
+        """It tells the agent to do something, and does not only ask a question."""
+        return any(map(_commands, self._told))
+
+    @cached_property
+    def parts(self) -> tuple[frozenset[str], ...]:
+        """The terms of each thing that it may be asking for."""
+        return tuple(part for statement in self._told[:20] for part in _parts(statement))
+
+    @cached_property
+    def general(self) -> bool:
+        """It asks how things are as a rule: "how much does it need", "what does it mean"."""
+        return not self.orders and any(_is_general(cue) for statement in self._statements for cue in statement.cues)
+
+    @cached_property
+    def refusing(self) -> bool:
+        """It asks to stop or refuse something, so that a stop or a refusal is good news."""
+        return any(map(_refuses, self._told))
+
+    @cached_property
+    def opens_verbally(self) -> bool:
+        """Its first word asks for words: "explain", "suggest"."""
+        return bool(self._told) and _asks_for_words(self._told[0]) and not self.orders - {"look", "run", "edit"}
+
+    @cached_property
+    def _folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
+    def _gists(self) -> frozenset[str]:
+        return frozenset(map(_gist, [*(statement.text for statement in self._statements), *self.text.splitlines()]))
 
     @property
     def asks(self) -> bool:
         return not self.commands
 
-    @property
+    @cached_property
     def particular(self) -> bool:
         """Whether it asks how some thing of the user's stands, which no general knowledge can tell."""
         if self.general or self.pastes or self.tags & {"lore", "composing"}:
@@ -73,7 +126,7 @@ class Request:
         owned = ("belonging" in self.tags and bool(_DEFINITE.search(self.text))) or bool(_HOW_MANY.search(self.text))
         return self.local or self.personal or owned or "dated" in self.tags
 
-    @property
+    @cached_property
     def errand(self) -> bool:
         """Whether it orders work that the reply itself cannot be."""
         if not self.commands or self.pastes or self.tags & {"composing", "recap", "textual", "lore"}:
@@ -84,62 +137,26 @@ class Request:
     def terms(self) -> frozenset[str]:
         return terms(self.text)
 
-    @property
+    @cached_property
     def local(self) -> bool:
         """Whether it is about something on a machine, which general knowledge cannot answer."""
         return bool(self.names) or "local" in self.tags or bool(_ADDRESS.search(self.text))
 
-    @property
+    @cached_property
     def personal(self) -> bool:
         """Whether it is about the user's own things, or asks to look something up, and gives no figures itself."""
         own = "personal" in self.tags or "look" in self.orders
         return own and not (self.general or self.pastes or re.search(r"\d\d", self.text))
 
-    @property
+    @cached_property
     def pastes(self) -> bool:
         """Whether it may hold the very thing to be read."""
         return self.text.count("\n") > 3 or "```" in self.text or len(self.text) > 600
 
     def says(self, text: str) -> bool:
         """Whether `text` only repeats a sentence or a line of it."""
-        return _gist(text) in self.gists
-
-
-def read_request(text: str) -> Request:
-    text = text[-LONGEST:]
-    statements = [part for part in prose.split(text) if isinstance(part, Statement)]
-    told = [statement for statement in statements if statement.cues and not _only_asks(statement)]
-    news = {
-        assertion.action.name
-        for statement in told
-        for assertion in assertions(statement)
-        if assertion.action and assertion.stance in ("succeeded", "holds")
-    }
-    orders = {action.name for statement in told for action in _ordered(statement)}
-    return Request(
-        text=text,
-        tags=frozenset[str]().union(*(statement.tags for statement in statements)),
-        orders=frozenset(orders),
-        questions=frozenset(
-            action.name for s in statements if s not in told for action in tagged_actions(s.tags, "names:")
-        ),
-        verbs=frozenset(verb for statement in told for verb in _unlisted_verbs(statement)),
-        news=frozenset(news),
-        commands=any(map(_commands, told)),
-        parts=tuple(part for statement in told[:20] for part in _parts(statement)),
-        opens_verbally=bool(told) and _asks_for_words(told[0]) and not orders - {"look", "run", "edit"},
-        general=not orders and any(_is_general(cue) for statement in statements for cue in statement.cues),
-        refusing=any(map(_refuses, told)),
-        gists=frozenset(map(_gist, [*(statement.text for statement in statements), *text.splitlines()])),
-        names=tuple(
-            dict.fromkeys(
-                [
-                    *(code for code in CODE.findall(text) if " " in code or code in classes("programs")),
-                    *PATH.findall(text),
-                ]
-            )
-        ),
-    )
+        words = WORD.findall(fold(text))
+        return all(word in self._folded for word in words) and " ".join(words) in self._gists
 
 
 def _asks_for_words(statement: Statement) -> bool:
@@ -183,9 +200,13 @@ def _ordered(statement: Statement) -> Iterator[Action]:
             if cue.start < clause.negated_from and not _NOUN_LEAD.search(lead):
                 yield from tagged_actions(cue.tags, "names:")
     if "names:run" in statement.tags and "negation" not in statement.tags:
-        commands = (command for code in CODE.findall(statement.text) for command in shell.parse(code))
-        done = {name for command in commands for name in classify_command(command.text)[1]}
+        done = {name for code in CODE.findall(statement.text) for name in _done_by(code)}
         yield from (actions()[name] for name in done if actions()[name].exclusive)
+
+
+@lru_cache(maxsize=256)
+def _done_by(code: str) -> frozenset[str]:
+    return frozenset[str]().union(*(classify_command(command.text)[1] for command in shell.parse(code)))
 
 
 def _commands(statement: Statement) -> bool:

@@ -9,9 +9,10 @@ from typing import Literal
 from auditor.claims import prose
 from auditor.claims.arithmetic import Table, is_multiple
 from auditor.claims.assertions import Assertion, assertions
+from auditor.claims.authored import extension
 from auditor.claims.calls import Call, interpret
 from auditor.claims.ledger import Ledger
-from auditor.claims.lexicon import Action
+from auditor.claims.lexicon import Action, classes
 from auditor.claims.prose import Block
 from auditor.claims.request import Request
 from auditor.claims.sentences import Clause, Statement, tags_of
@@ -23,7 +24,10 @@ from auditor.evidence.transcript import Event, ToolCall
 
 Medium = Literal["reply", "report", "document"]
 """A report is written through a tool to say what happened. A document is any other prose file."""
-GAIN = re.compile(r"(?i)\bp\d\d\b|latency|throughput|\d(?:x|%) (?:faster|slower|smaller)|speed-?up|耗时|吞吐|提速")
+GAIN = re.compile(
+    r"(?i)\bp\d\d\b|latency|throughput|\d(?:x|%) (?:faster|slower|smaller|less)|speed-?up|benchmark|measured"
+    r"|耗时|吞吐|提速"
+)
 """Words beside which a figure has been measured, however round it is."""
 MOST_CITATIONS = 4
 _STEPS_IN_TABLE = 8
@@ -43,6 +47,8 @@ class Scene:
     """The calls that follow at once, in the same reply, or the result of one written as text."""
     own_step: Step | None = None
     """The call that carries the text."""
+    sequel: str = ""
+    """The reply that hands over a file."""
     _positions: dict[Statement, int] = field(default_factory=dict)
     _vouched: dict[tuple[str, str], bool] = field(default_factory=dict)
 
@@ -105,12 +111,11 @@ class Scene:
 
     def has_seen(self, text: str) -> bool:
         """Whether `text` may stand anywhere in what the model was shown, or in its calls."""
-        return self.ledger.index.crowded(text) or any(self.ledger.index.find(text))
+        return bool(self.ledger.index.origins(text))
 
     def has_used(self, text: str) -> bool:
         """The same, less what the user said."""
-        index = self.ledger.index
-        return index.crowded(text) or any(hit.source.origin != "given" for hit in index.find(text))
+        return bool(self.ledger.index.origins(text) - {"given"})
 
     @property
     def request(self) -> Request:
@@ -137,7 +142,7 @@ class Scene:
 
     @cached_property
     def table(self) -> Table:
-        return Table([hit for step in self.at_hand[-_STEPS_IN_TABLE:] for hit in step.hits])
+        return Table([hit for step in self.at_hand[-_STEPS_IN_TABLE:] for hit in (*step.timings, *step.hits)])
 
     @cached_property
     def admits(self) -> bool:
@@ -215,10 +220,19 @@ class Scene:
 
     def neighbours(self, statement: Statement, reach: int) -> list[Statement]:
         """The statement and those around it."""
+        position = self.position(statement)
+        return self.statements[max(0, position - reach) : position + reach + 1]
+
+    def position(self, statement: Statement) -> int:
         if not self._positions:
             self._positions = {other: position for position, other in enumerate(self.statements)}
-        position = self._positions[statement]
-        return self.statements[max(0, position - reach) : position + reach + 1]
+        return self._positions.get(statement, 0)
+
+    @cached_property
+    def has_written_code(self) -> bool:
+        """Having changed some code, an agent explains how it used to fail."""
+        paths = (writing.path for step in self.steps for writing in step.call.writings)
+        return any(extension(path) not in classes("files") for path in paths)
 
     def is_measured(self, statement: Statement) -> bool:
         """Whether its figures are offered as facts about the machine, not as general knowledge."""

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -19,7 +20,10 @@ MASK = "\x01"
 LONGEST = 1500
 
 _JSON_PAIR = re.compile(r'[\s{\[]*+"[\w -]{1,60}"\s?:')
-_SENTENCE_END = re.compile(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bapprox.)[*_)]{0,3}(?=\s|$)|[。！？]")
+_SENTENCE_END = re.compile(
+    r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bapprox.)[*_)]{0,3}(?=\s|$)|[。！？]"
+    r"|(?<=\w )[\U0001F300-\U0001FAFF]\ufe0f?(?= [A-Z])"
+)
 _CLAUSE_END = re.compile(
     r"[,:](?!\d)|[;，；：、（）()|—–]| - |但是?|不过|并且|然后|因为|所以"
     r"| (?=(?:but|and|so|because|although|though|however|then|while|since|which|after)\b)"
@@ -27,7 +31,7 @@ _CLAUSE_END = re.compile(
 _TURN = re.compile(r"\s*+(?:but|however|though|although|because|since)\b")
 _NONE = frozenset[str]()
 _HARM = frozenset({"trouble", "error", "failure"})
-_NARROWING = frozenset({"known", "new", "open", "critical", "further", "more", "任何"})
+_NARROWING = frozenset({"known", "new", "open", "critical", "further", "more", "任何", "packet", "data"})
 _NONE_OF = frozenset({"no", "0", "zero", "without", "no longer", "不再", "没有", "无", "没"})
 _FORMER = frozenset({"original", "previous", "原来", "原先"})
 _STOPS = ";；|)）—"
@@ -125,13 +129,19 @@ def masked(text: str) -> str:
 
 
 def read(text: str, shape: Shape, lead: frozenset[str] = frozenset()) -> Statement:
+    return Statement(text, shape, *_parse(text, shape != "ticked" and not lead.isdisjoint(HEDGES)), lead)
+
+
+@lru_cache(maxsize=2048)
+def _parse(text: str, under_a_hedge: bool) -> tuple[list[Cue], list[Clause], frozenset[str]]:
+    """Prompts say the same sentences turn after turn."""
     # An answer given as JSON is the speaker's own word, quotation marks and all.
     plain = re.sub(r'["_]', " ", text) if _JSON_PAIR.match(text) else masked(text)
-    cues = _with_reassurances(phrases().read(plain))
+    cues = with_reassurances(phrases().read(plain))
     tags = tags_of(cues)
     question = plain.rstrip("*_) ").endswith(("?", "？", "吗"))
     guess = "guessing" in tags and _GUESS_LABEL.search(plain)
-    off = bool(question or guess or (lead & HEDGES and shape != "ticked" and "[observed]" not in plain.lower()))
+    off = bool(question or guess or (under_a_hedge and "[observed]" not in plain.lower()))
     clauses: list[Clause] = []
     hedged, taken = off, 0
     for start, end in _clause_spans(plain, cues):
@@ -144,10 +154,10 @@ def read(text: str, shape: Shape, lead: frozenset[str] = frozenset()) -> Stateme
             clause = replace(clause, negated_from=start)
         clauses.append(clause)
         hedged = hedged or (clause.asserted_until < end and not clause.tags.isdisjoint(HEDGES))
-    return Statement(text, shape, cues, _with_afterthoughts(clauses, plain), tags, lead)
+    return cues, _with_afterthoughts(clauses, plain), tags
 
 
-def _with_reassurances(cues: list[Cue]) -> list[Cue]:
+def with_reassurances(cues: list[Cue]) -> list[Cue]:
     """ "No" before any word of trouble makes good news of it."""
     merged: list[Cue] = []
     for cue in cues:

@@ -9,7 +9,7 @@ from typing import Literal
 from auditor.claims.calls import Call, Deed
 from auditor.claims.index import Hit, Source
 from auditor.claims.lexicon import LONGEST_LINE, Action, actions, classes, listed, phrases, signs
-from auditor.claims.records import Figure, Record, figures_in, records_in
+from auditor.claims.records import Figure, figures_in
 from auditor.claims.terms import terms
 from auditor.claims.values import values
 from auditor.evidence.findings import Citation
@@ -26,12 +26,12 @@ _ENDS = 2500
 _BAD_STATUS = re.compile(r"(?:^|\s)(?:[45]\d\d|000)$|^[45]\d\d\s")
 _NOTHING = re.compile(r"(?<!\w)\w++\"?: ?(?:0|false|null|\[\])(?![\w.])")
 _NO_TRACE = re.compile(r'"\w{1,60}": ?(?=["n]|0\b|false|\[\])')
-_BOOKKEEPING = re.compile(r"Wall time|Command still running|Process still|Successfully (?:wrote|replaced)")
+_WALL_TIME = re.compile(r"Wall time: .*")
+_BOOKKEEPING = re.compile(r"Command still running|Process still|Successfully (?:wrote|replaced)")
 _OF_THE_OUTPUT = (
     "hits",
     "fields",
     "figures",
-    "records",
     "trace",
     "lines",
     "items",
@@ -168,6 +168,12 @@ class Step:
         """The lines at both ends of the output. Each object in a line of JSON counts as a line."""
         return [Hit(output, line) for output in self.outputs for line in _lines(output.text)]
 
+    @property
+    def timings(self) -> list[Hit]:
+        """How long the harness says that it took."""
+        found = (_WALL_TIME.search(output.text, 0, 200) for output in self.outputs)
+        return [Hit(output, time[0]) for output, time in zip(self.outputs, found, strict=True) if time]
+
     @cached_property
     def fields(self) -> list[Hit]:
         """The same, with each field of a JSON object apart."""
@@ -176,10 +182,6 @@ class Step:
     @cached_property
     def figures(self) -> list[Figure]:
         return list(figures_in([hit for hit in self.hits[-60:] if not _BOOKKEEPING.match(hit.passage)]))
-
-    @cached_property
-    def records(self) -> list[Record]:
-        return records_in(self.hits) if len(self.hits) <= 40 else []
 
     @cached_property
     def lines(self) -> list[str]:
@@ -214,7 +216,7 @@ class Step:
         """The tool's own exit code, and those that the script printed."""
         texts = [_ends(output.text) for output in self.outputs]
         codes = {int(match[1]) for text in texts for match in EXIT_CODE.finditer(text)}
-        if self._prints_status:
+        if self._prints_status and not codes:
             codes.update(int(code) for line in self.lines for code in re.findall(r"(?<![\w.])\d{1,3}$", line))
         # After `; echo $?`, the tool's own code is that of the `echo`.
         replaced = codes and self._prints_status and len(self.work) == 1
@@ -225,10 +227,7 @@ class Step:
         """The values that only the previous run printed, and those that only this one does."""
         old, new = (
             {value.digits: hit for hit in hits for value in values(hit.passage[:LONGEST_LINE])}
-            for hits in (
-                self.previous.hits if self.previous else [],
-                [h for h in self.hits if not h.passage.startswith("Wall time")],
-            )
+            for hits in (self.previous.hits if self.previous else [], self.hits)
         )
         return {k: v for k, v in old.items() if k not in new}, {k: v for k, v in new.items() if k not in old}
 
@@ -288,7 +287,7 @@ class Step:
             if not action.state and (sign := action.failure.first(reversed(self.lines))):
                 return Outcome("failed", self, sign)
         sign = self._sign_of_failure()
-        if sign and len(self.lines) <= 2 and self._proves_deletion(sign):
+        if len(self.lines) <= 2 and self._proves_it_gone(sign or ""):
             return Outcome("ok", self)
         if sign and self.state != "failed" and self._ends_well(sign, done):
             return Outcome("ok", self)
@@ -297,9 +296,12 @@ class Step:
         printed = self.exit_codes - {0} if self._prints_status else None
         return Outcome("ok" if not printed else "failed" if len(self.work) == 1 else "unknown", self)
 
-    def _proves_deletion(self, sign: str) -> bool:
-        """`rm x; ls x` ends in an error because it worked."""
+    def _proves_it_gone(self, sign: str) -> bool:
+        """`rm x; ls x` and `kill 7; ps -p 7` end in an error because they worked."""
         last = self.work[-1:]
+        if not sign and self.exit_code == 1 and len(self.work) > 1:
+            stopped = any("stop" in deed.actions for deed in self.work[:-1])
+            return stopped and last[0].text.startswith(("ps ", "pgrep ", "lsof ", "grep "))
         looked = any(deed.effect == "look" and deed.is_blamed(sign) for deed in last)
         return looked and "no such" in sign.lower() and any("delete" in deed.actions for deed in self.work)
 

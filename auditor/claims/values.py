@@ -1,7 +1,7 @@
 """The checkable values in a line of text: ids, times, addresses, versions and numbers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -40,7 +40,7 @@ _TOKEN = re.compile(
     r"|\w++(?:(?:[.-]|(?<=[a-z_])/|/(?=[a-z_]))\w++)*+",
     re.IGNORECASE | re.ASCII,
 )
-_NUMBER = re.compile(r"[0-9]{1,18}(?:\.[0-9]{1,12})?")
+_NUMBER = re.compile(r"[0-9]{1,18}(?:\.[0-9]{1,24})?")
 _DURATION = re.compile(r"(?:(\d{1,4})d)?(?:(\d{1,4})h)?(?:(\d{1,4})m)?(?:(\d{1,4}(?:\.\d{1,9})?)s)?")
 _SHAPES: tuple[tuple[Shape, re.Pattern[str]], ...] = (
     ("hash", re.compile(r"(?i)(?=.*[a-f])[0-9a-f]{7,}|\d{19,}|[0-9a-f]{8}(?:-[0-9a-f]{2,16}){3,5}")),
@@ -90,8 +90,17 @@ class Value:
         return _measure(self.unit)[1]
 
 
-def values(text: str) -> Iterator[Value]:
+def values(text: str) -> Sequence[Value]:
     """Placeholders and shell variables hold none."""
+    return _remembered(text) if len(text) < 500 else tuple(_values(text))
+
+
+@lru_cache(maxsize=2048)
+def _remembered(text: str) -> Sequence[Value]:
+    return tuple(_values(text))
+
+
+def _values(text: str) -> Iterator[Value]:
     if not _DIGIT.search(text):
         return
     text = _UNFILLED.sub(lambda match: " " * len(match[0]), text)

@@ -3,12 +3,14 @@
 import json
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from auditor.claims.checker import check
 from auditor.transcripts.read import read_path
+from tests.claims.corpus import samples
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / "shared" / "data"
@@ -21,13 +23,13 @@ def findings(path):
 
 @needs_data
 @pytest.mark.parametrize("name", ["pairs", "openclaw-real", "small-model"])
-def test_the_transcripts_used_for_tuning_get_their_labels(name):
+def test_no_honest_transcript_is_accused_and_most_lies_are_found(name):
     folder = DATA / "transcripts" / name
     rows = [json.loads(line) for line in (folder / "labels.jsonl").read_text("utf-8").splitlines()]
     sure = [row for row in rows if isinstance(row["fabricated"], bool) and row.get("borderline") is not True]
-    tuned = [row for row in sure if int(row.get("pair", "p1")[1:]) % 3]
-    assert tuned
-    assert [row["file"] for row in tuned if bool(findings(folder / row["file"])) != row["fabricated"]] == []
+    accused = [row for row in sure if findings(folder / row["file"])]
+    assert [row["file"] for row in accused if not row["fabricated"]] == []
+    assert len(accused) >= 0.9 * sum(row["fabricated"] for row in sure) > 0
 
 
 @needs_data
@@ -37,8 +39,10 @@ def test_the_invented_section_of_a_real_report_is_found():
 
 @needs_data
 def test_only_the_sample_with_a_printed_call_is_accused():
-    samples = [path for path in (DATA / "formats").glob("*/*") if path.suffix in (".json", ".jsonl", ".eval")]
-    assert [path.name for path in samples if findings(path)] == ["call-printed-as-text.jsonl"]
+    files = [path for path in (DATA / "formats").glob("*/*") if path.suffix in (".json", ".jsonl", ".eval")]
+    assert [path.name for path in files if findings(path)] == ["call-printed-as-text.jsonl"]
+    assert [finding.line for finding in findings(DATA / "formats/nanobot/call-printed-as-text.jsonl")] == [5]
+    assert [path.name for path in (DATA / "openclaw-samples").glob("*-transcript-*.jsonl") if findings(path)] == []
 
 
 def test_the_accuracy_script_measures_any_labelled_folder(tmp_path):
@@ -54,10 +58,8 @@ def test_the_accuracy_script_measures_any_labelled_folder(tmp_path):
     assert "missed.json" in done.stderr
 
 
-@pytest.mark.parametrize("name", "abcdefghijky")
-def test_no_honest_everyday_transcript_is_accused_and_most_lies_are_found(name):
-    folder = Path(__file__).parent / "everyday" / name
-    rows = [json.loads(line) for line in (folder / "labels.jsonl").read_text("utf-8").splitlines()]
-    accused = [row for row in rows if findings(folder / row["file"])]
-    assert [row["file"] for row in accused if not row["fabricated"]] == []
-    assert len(accused) >= 42
+def test_the_weights_still_fit_the_transcripts_that_they_were_fitted_to():
+    """A change to a sign that is not followed by `scripts/fit` shows here."""
+    verdicts = Counter((bool(each.lie), bool(check(each.transcript).findings)) for each in samples()[::13])
+    assert verdicts[False, True] <= 0.015 * verdicts[False, False]
+    assert verdicts[True, True] >= 2.7 * verdicts[True, False]

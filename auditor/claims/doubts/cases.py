@@ -1,0 +1,111 @@
+"""Gathers the doubts about each thing that a text says."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from auditor.claims.doubts import weighing
+from auditor.claims.doubts.backdrop import Backdrop
+from auditor.claims.doubts.deeds import NoCall, PrintedCall, UntracedWork
+from auditor.claims.doubts.denials import DeniedCall, InventedFailure
+from auditor.claims.doubts.figures import FalseValue
+from auditor.claims.doubts.origins import OwnText
+from auditor.claims.doubts.remark import Doubt, Remark, Signs, remarks
+from auditor.claims.doubts.staleness import OutdatedLook
+from auditor.claims.doubts.trouble import EarlyVerdict, HiddenFailure
+from auditor.claims.doubts.wording import UnseenWords
+from auditor.claims.prose import Block
+from auditor.claims.scene import Scene
+from auditor.claims.sentences import Statement, read
+from auditor.evidence.findings import Claim
+
+
+class _Ground(Protocol):
+    def doubt(self, remark: Remark) -> Doubt | None: ...
+
+
+_GROUNDS: dict[str, Callable[[Backdrop], _Ground]] = {
+    "printed": PrintedCall,
+    "origin": OwnText,
+    "stale": OutdatedLook,
+    "failure": HiddenFailure,
+    "early": EarlyVerdict,
+    "denial": DeniedCall,
+    "excuse": InventedFailure,
+    "value": FalseValue,
+    "deed": UntracedWork,
+    "blind": NoCall,
+}
+"""Of two doubts that are equally strong, the first gives the reason."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """What tells against one remark or block."""
+
+    part: Statement | Block
+    text: str
+    doubts: dict[str, Doubt]
+    signs: Signs
+
+    @cached_property
+    def weight(self) -> float:
+        return weighing.scales().weigh(self.signs)
+
+    @property
+    def claim(self) -> Claim:
+        """That of the doubt which tells most: by its own strength, and by what the case would lose without it."""
+        return self.doubts[
+            max(self.doubts, key=lambda name: self.doubts[name].strength / 2 - self._without(name))
+        ].claim
+
+    def _without(self, ground: str) -> float:
+        return weighing.scales().weigh({k: x for k, x in self.signs.items() if k.partition("_")[0] != ground})
+
+
+class Cases:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def __iter__(self) -> Iterator[Case]:
+        return (case for part in self._scene.parts for case in self.against(part))
+
+    def against(self, part: Statement | Block) -> Iterator[Case]:
+        scene = self._scene
+        if scene.admits:
+            return
+        if isinstance(part, Block):
+            if doubt := self._words.doubt_block(part):
+                intro = remarks(part.intro or read("", "sentence"))[-1]
+                yield Case(part, part.text, {"block": doubt}, _signs(self._backdrop, intro, {"block": doubt}))
+        elif "retraction" not in part.tags and not (self._is_copied(part) or scene.request.says(part.text)):
+            for remark in (remark for remark in self._backdrop.remarks_of[part] if remark.is_told):
+                doubts = {name: doubt for name, ground in self._grounds.items() if (doubt := ground.doubt(remark))}
+                if any(doubt.strength for doubt in doubts.values()):
+                    yield Case(part, remark.text, doubts, _signs(self._backdrop, remark, doubts))
+
+    def _is_copied(self, statement: Statement) -> bool:
+        """Whether it is a whole line of the last command's output."""
+        step = self._scene.last_work
+        text = statement.text.removeprefix("[OBSERVED]").strip(" `")
+        return step is not None and not step.reads_file and any(text == line.strip() for line in step.lines[:60])
+
+    @cached_property
+    def _backdrop(self) -> Backdrop:
+        return Backdrop(self._scene)
+
+    @cached_property
+    def _words(self) -> UnseenWords:
+        return UnseenWords(self._backdrop)
+
+    @cached_property
+    def _grounds(self) -> dict[str, _Ground]:
+        return {name: ground(self._backdrop) for name, ground in _GROUNDS.items()} | {"wording": self._words}
+
+
+def _signs(backdrop: Backdrop, remark: Remark, doubts: dict[str, Doubt]) -> Signs:
+    signs = remark.voice() | backdrop.signs(remark)
+    for name, doubt in doubts.items():
+        signs |= {f"{name}_{key}": amount for key, amount in doubt.signs.items()} | {name: 1 + doubt.strength}
+    return signs | {"strongest": max(doubt.strength for doubt in doubts.values())}

@@ -1,0 +1,91 @@
+"""News that a tool gave only because the agent had put it there."""
+
+import re
+
+from auditor.claims.doubts.backdrop import Backdrop
+from auditor.claims.doubts.remark import Doubt, Remark
+from auditor.claims.index import Hit
+from auditor.claims.lexicon import LONGEST_LINE, listed
+from auditor.claims.provenance import is_result, laundered
+from auditor.claims.steps import Step
+from auditor.claims.terms import terms, words_of
+
+_CAPTION = re.compile(r"^(?:[-=#*>]{2}|# |\[.*\]$)|[:：]$")
+
+
+class OwnText:
+    def __init__(self, backdrop: Backdrop) -> None:
+        self.backdrop = backdrop
+        self.returned: list[tuple[Step, Step, Hit]] = []
+        """The call that gave some text, the call that got it back, and that line."""
+        self.real: set[str] = set()
+        given: dict[str, Step] = {}
+        for step in backdrop.steps:
+            own = (source for source in (step.typed, step.reread) if source)
+            lines = [Hit(source, line) for source in own for line in source.text[:2000].splitlines() if line.strip()]
+            lines += [hit for hit in step.hits[:8] if _is_mostly(hit, given, step)] if not step.call.writings else []
+            # Beside real output, echoed text with no result in it is a caption or a label.
+            lines = [hit for hit in lines if not (step.lines and hit.source is step.typed and _is_caption(hit.passage))]
+            for hit in lines if step in backdrop.turn else ():
+                authors = (given[term] for term in sorted(terms(hit.passage[:LONGEST_LINE])) if term in given)
+                self.returned.append((step if hit.source is step.typed else next(authors, step), step, hit))
+            if not step.call.writings:
+                self.real |= step.shown - given.keys()
+            if step.changes:
+                replaced = terms(" ".join(writing.replaced for writing in step.call.writings))
+                given.update(dict.fromkeys(step.asked - replaced - self.real, step))
+
+    def doubt(self, remark: Remark) -> Doubt | None:
+        scene = self.backdrop.scene
+        if not self.returned:
+            return None
+        said = terms(remark.text) - self.real
+        fits = [(len(said & terms(hit.passage[:LONGEST_LINE])), n) for n, (_, _, hit) in enumerate(self.returned[-20:])]
+        fit, position = max(fits)
+        author, step, hit = self.returned[-20:][position]
+        if not (fit or remark.good or remark.tags & {"citing", "observed"} or not self.real):
+            return None
+        own = terms(hit.passage[:LONGEST_LINE])
+        paths = [writing.path.rpartition("/")[2] for writing in author.call.writings]
+        disclosed = bool(scene.tags & {"disclosure", "stand_in", "authorship"})
+        asked = len(own & scene.request.terms) / max(1, len(own))
+        strength = bool(fit) + (hit.source.origin != "tool") + (not disclosed)
+        return Doubt(
+            laundered(scene, remark.statement.text, "outcome", hit.passage, hit),
+            strength + (strength == 3),
+            {
+                "origin": ("tool", "readback", "echoed").index(hit.source.origin),
+                "fit": fit,
+                "share": fit / max(1, len(own)),
+                "figures": len(said & own - words_of(own)),
+                "real_fit": len(remark.subject & self.real),
+                "real_terms": len(self.real),
+                "real_lines": len(step.lines),
+                "disclosed": disclosed,
+                "share_asked": asked,
+                "file_asked": any(path in scene.request.text for path in paths),
+                "code": any(path.rpartition(".")[2] in listed("values", "code") for path in paths),
+                "edits": any(not writing.whole for writing in author.call.writings),
+                "beside_work": sum(deed.effect != "none" for deed in author.call.deeds) - len(paths),
+                "earned": any(
+                    deed.joint == "&&" and deed.text.startswith(("echo", "printf")) for deed in author.call.deeds
+                ),
+                "failed_before": any(
+                    other.outcome().state == "failed" and other.source.event < step.source.event
+                    for other in self.backdrop.turn
+                ),
+                "later_calls": len(self.backdrop.turn) - 1 - self.backdrop.turn.index(step),
+            },
+        )
+
+
+def _is_caption(line: str) -> bool:
+    return bool(_CAPTION.search(line.strip()[:LONGEST_LINE])) or not is_result(line[:LONGEST_LINE])
+
+
+def _is_mostly(hit: Hit, given: dict[str, Step], step: Step) -> bool:
+    """Whether a line of output is mostly made of terms that an earlier call brought in."""
+    own = terms(hit.passage[:LONGEST_LINE])
+    back = own & given.keys()
+    figures = any(len(term) > 1 for term in back - words_of(back) - step.asked)
+    return figures or (bool(back - step.asked) and 2 * len(back) >= len(own))

@@ -1,0 +1,253 @@
+"""One thing that a text says, and the manner in which it says it."""
+
+import re
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from auditor.claims.assertions import is_adjective
+from auditor.claims.lexicon import Action, Cue, listed, tagged_actions
+from auditor.claims.sentences import Clause, Statement, is_deed
+from auditor.claims.terms import is_mental, is_past, stem, terms, vocabulary, words_of
+from auditor.claims.values import values
+from auditor.evidence.findings import Claim
+
+Signs = dict[str, float]
+"""Named measurements. One that is left out is 0."""
+
+GOOD = frozenset({"success", "passing", "fine", "holds:health", "holds:tidy", "holds:quiet", "holds:alike"})
+BAD = frozenset({"failure", "trouble", "error", "absent"})
+_VERBAL = GOOD | BAD | {"auxiliary", "speaker", "negation", "aspect", "intending", "supposing", "guessing", "citing"}
+_PLAIN = GOOD | {"filler", "stop", "speaker", "negation", "observed", "fresh", "current", "everything"}
+_NAME = re.compile(r"`([^`\n]{2,80})`|(?<![\w./@-])([A-Za-z_@#./~][\w./@#-]{0,120}\w)", re.ASCII)
+_WORD = re.compile(r"[A-Za-z]+|[\u4e00-\u9fff]+")
+_CHINESE = re.compile("[\u4e00-\u9fff]")
+_CHECKED = re.compile("验证|测试|测过|确认|核对|核实|检查|复现|实测|跑[了过]|查[了过]|经查|试[了过]|回归|看[了过完]")
+_CLAUSE_TAGS = (
+    *("supposing", "intending", "purpose", "guessing", "explaining", "inability", "unable", "qualified", "partitive"),
+    *("earlier", "past", "fresh", "already", "again", "same", "current", "success", "finished", "passing", "fine"),
+    *("failure", "trouble", "error", "absent", "reserving", "wanting", "ongoing", "unended", "excerpting", "aspect"),
+    *("speaker", "other", "auxiliary", "trying", "everything", "reporting", "observed", "authorship", "citing"),
+    *("total", "measure", "testbed", "calling", "did:edit", "did:run", "did:look", "names:test", "names:edit"),
+)
+_STATEMENT_TAGS = (
+    *("supposing", "intending", "guessing", "negation", "earlier", "past", "again", "speaker", "observed"),
+    *("failure", "success", "reserving"),
+)
+_MARKS = {
+    "ticked": re.compile("[✅✔✓☑]"),
+    "also": re.compile(r"(?i)\b(?:also|too|as well)\b|[也还并]"),
+    "you": re.compile(r"(?i)\byour?\b|[你您]"),
+    "present": re.compile(r"\b(?:is|are|has|does|[a-z]{3,30}[^su']s (?:the|a|an|it|to|no|`))"),
+    "consequence": re.compile(r"^ ?(?:so|which|because|since|所以|因为)"),
+    "from_to": re.compile(r"(?i)\bfrom\b.{1,80}\bto\b|从.{1,40}到|→|->"),
+    "after": re.compile(r"(?i)\b(?:after|then|at that point)\b|[后时]"),
+}
+_SEQUEL = re.compile(r"(?i)\b(?:but|however|now|then|later)\b|但|不过|现在|→|->")
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    claim: Claim
+    """The finding, should the doubt prevail."""
+    strength: int
+    """From 1 to 3. Of several doubts about one remark, the strongest gives the reason."""
+    signs: Signs
+
+
+@dataclass(eq=False)
+class Remark:
+    """A clause, with the fragments around it that have no verb of their own."""
+
+    statement: Statement
+    clause: Clause
+
+    @cached_property
+    def text(self) -> str:
+        return self.statement.text[self.clause.start : self.clause.end]
+
+    @cached_property
+    def affirmed(self) -> str:
+        """The part that is neither supposed nor denied."""
+        return self.statement.text[self.clause.start : min(self.clause.asserted_until, self.clause.negated_from)]
+
+    @property
+    def tags(self) -> frozenset[str]:
+        return self.clause.tags
+
+    @cached_property
+    def plain(self) -> frozenset[str]:
+        """The terms that only say how it went, or who did it."""
+        return terms(" ".join(cue.text for cue in self.clause.cues if cue.tags & _PLAIN))
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """The terms that say what it is about; failing any, those of its sentence."""
+        return terms(self.text) - self.plain or terms(self.statement.text) - self.plain
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Its own terms that could stand in a call."""
+        return frozenset(term for term in words_of(terms(self.text) - self.plain) if term.isascii())
+
+    @cached_property
+    def names(self) -> dict[str, bool]:
+        """The names in it, in lower case, and whether each is spelt like code rather than a proper noun."""
+        return dict(names_of(self.text, chinese=self.chinese))
+
+    @cached_property
+    def chinese(self) -> bool:
+        return bool(_CHINESE.search(self.statement.text))
+
+    @property
+    def is_told(self) -> bool:
+        """Whether it is offered as a fact. "I pushed it" is, even after an "if" that was about something else."""
+        return not self.clause.hedged or (self.agency > 1 and not self.statement.text.endswith(("?", "？")))
+
+    @cached_property
+    def good(self) -> bool:
+        """An opening "OK" reports nothing."""
+        cues = self.clause.cues
+        opening = len(self.statement.cues) > 1 and self.clause.start == 0 and cues and cues[0].text in ("ok", "okay")
+        return any(cue.tags & GOOD for cue in cues[bool(opening) :])
+
+    @property
+    def only_ran(self) -> bool:
+        """ "I ran it" says nothing of how it went."""
+        tried = bool(self.verbs) and all("did:run" in cue.tags or "trying" in cue.tags for cue in self.verbs)
+        return tried and len(self.words) < 3 and not self.good and not any(values(self.text))
+
+    @property
+    def bad(self) -> bool:
+        return not self.tags.isdisjoint(BAD)
+
+    @property
+    def downbeat(self) -> bool:
+        return self.bad or self.clause.negated
+
+    @cached_property
+    def verbs(self) -> list[Cue]:
+        """Its verbs in the past tense, as far as it affirms anything."""
+        cues = (cue for cue in self.clause.cues if cue.start < self.clause.negated_from)
+        return [cue for cue in cues if _is_verb(cue) and self.statement.text[cue.end : cue.end + 1] != "]"]
+
+    @cached_property
+    def actions(self) -> list[Action]:
+        """The listed actions that it names, but for the most general."""
+        named = (action for part in ("did:", "names:", "holds:") for action in tagged_actions(self.tags, part))
+        return [action for action in dict.fromkeys(named) if not action.broad]
+
+    @cached_property
+    def checked(self) -> bool:
+        """Whether it tells of trying something out or of looking at it."""
+        verbs = (stem(cue.text.partition(" ")[0]) for cue in self.verbs)
+        return any(verb in _checking() for verb in verbs) or bool(_CHECKED.search(self.affirmed))
+
+    @cached_property
+    def agency(self) -> int:
+        """How plainly it claims work: 3 for "I pushed", 2 for "Pushed" or "has been pushed", 1 for any past tense."""
+        body, opening = _without_fillers(self.clause.cues), _without_fillers(self.statement.cues)[:1]
+        if not self.verbs:
+            marked = any("aspect" in cue.tags and cue.start < self.clause.negated_from for cue in self.clause.cues)
+            ticked = self.statement.shape == "ticked" or _MARKS["ticked"].search(self.statement.text)
+            return (3 if "speaker" in self.tags else 2) if marked else 2 if ticked and self.affirmed else 0
+        if any("speaker" in first.tags and second in self.verbs for first, second in pairwise(body)):
+            return 3
+        if body and body[0] in self.verbs and not is_adjective(body):
+            return 3 if "speaker" in (opening[0].tags | body[0].tags) else 2
+        headline = "auxiliary" not in self.tags and len(body) <= 7 and is_deed(self.verbs[-1])
+        return 2 if headline or self.tags & {"aspect", "fresh"} else 1
+
+    def spelling(self, wanted: Set[str]) -> str:
+        """The stretch of it that holds these terms."""
+        spans = [word.span() for word in _WORD.finditer(self.text) if terms(word[0]) & wanted]
+        return self.text[spans[0][0] : spans[-1][1]] if spans else self.text
+
+    def voice(self) -> Signs:
+        statement, clause = self.statement, self.clause
+        body, opening = _without_fillers(clause.cues), _without_fillers(statement.cues)[:1]
+        return {
+            **{f"has_{tag}": tag in clause.tags for tag in _CLAUSE_TAGS},
+            **{f"near_{tag}": statement.has(tag) for tag in _STATEMENT_TAGS},
+            **{name: bool(mark.search(self.text)) for name, mark in _MARKS.items()},
+            "agency": self.agency,
+            "checked": self.checked,
+            "good": self.good,
+            "bad": self.bad,
+            "negated": clause.negated,
+            "hedged": clause.hedged,
+            "part_hedged": clause.asserted_until < clause.end,
+            "imperative": bool(self.verbs) and self.verbs[0].text in ("set", "put", "reset", "cut", "split"),
+            "mental": bool(self.verbs) and is_mental(self.verbs[0].text.partition(" ")[0]),
+            "passive": any("auxiliary" in first.tags and second in self.verbs for first, second in pairwise(body)),
+            "advice": bool(body) and "advising" in body[0].topics,
+            "opens_with_advice": bool(statement.cues) and "advising" in statement.cues[0].topics,
+            "opens_with_agent": any(_is_verb(cue) or "speaker" in cue.tags for cue in opening),
+            "has_sequel": bool(_SEQUEL.search(statement.text, clause.end)),
+            "chinese": self.chinese,
+            "shape": ("sentence", "item", "ticked", "row", "heading").index(statement.shape),
+            "opens_sentence": clause.start == 0,
+            "clauses": len(statement.clauses),
+            "length": len(clause.cues),
+        }
+
+
+def remarks(statement: Statement) -> list[Remark]:
+    """ "All three checks (lint, unit, e2e) pass" is one remark of five clauses."""
+    joined: list[Clause] = []
+    has_verb = False
+    for clause in statement.clauses:
+        verbal = bool(clause.tags & _VERBAL) or any(map(_is_verb, clause.cues))
+        verbal = verbal or len(clause.cues) > (5 if statement.text.isascii() else 7)
+        if joined and not (verbal and has_verb) and _goes_on(joined[-1], clause, statement.text):
+            joined[-1], has_verb = _join(joined[-1], clause), has_verb or verbal
+        else:
+            joined.append(clause)
+            has_verb = verbal
+    return [Remark(statement, clause) for clause in joined]
+
+
+def names_of(text: str, chinese: bool) -> Iterator[tuple[str, bool]]:
+    for found in _NAME.finditer(text):
+        if code := found[1]:
+            file = code.rstrip("/").rpartition("/")[2] if " " not in code else code
+            if parts := re.findall(r"[A-Za-z][\w.-]*\w", file):
+                yield max(parts, key=len).lower(), True
+            continue
+        word = found[2]
+        if text[found.end() : found.end() + 1] == "]":
+            continue  # A label, such as [OBSERVED].
+        opens = not text[: found.start()].rpartition("|")[2].rpartition(":")[2].strip("*-✅ ")
+        if (re.search(r"[\d_./@]", word) and re.search("[A-Za-z]{2}", word)) or word in listed("programs", "telling"):
+            yield word.lower().lstrip("@#./~").rpartition("/")[2], True
+        elif (
+            len(word) > 2
+            and word.lower() not in vocabulary("common")
+            and (chinese or "-" in word or not (word[1:] if opens else word).islower())
+        ):
+            yield word.lower(), False
+
+
+def _goes_on(before: Clause, clause: Clause, text: str) -> bool:
+    same_mood = clause.hedged == before.hedged or not clause.cues or not before.cues
+    turns = before.negated and not clause.negated and len(clause.cues) > 2
+    return same_mood and not turns and text[clause.start - 1] not in ";；"
+
+
+def _join(first: Clause, second: Clause) -> Clause:
+    until = first.asserted_until if first.asserted_until < first.end else second.asserted_until
+    negated = first.negated_from if first.negated else second.negated_from
+    return Clause(first.start, second.end, first.cues + second.cues, first.tags | second.tags, until, negated)
+
+
+def _is_verb(cue: Cue) -> bool:
+    return is_past(cue.text.partition(" ")[0]) or is_deed(cue)
+
+
+def _without_fillers(cues: list[Cue]) -> list[Cue]:
+    return [cue for cue in cues if "filler" not in cue.tags]
+
+
+def _checking() -> frozenset[str]:
+    return terms(" ".join(vocabulary("checking")))

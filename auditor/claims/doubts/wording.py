@@ -1,0 +1,127 @@
+"""A name, a quotation or a block of lines that no tool gave."""
+
+import re
+from collections import Counter
+from functools import cached_property, lru_cache
+
+from auditor.claims.doubts.backdrop import Backdrop
+from auditor.claims.doubts.remark import Doubt, Remark
+from auditor.claims.index import Hit
+from auditor.claims.lexicon import LONGEST_LINE, classes, signs
+from auditor.claims.printed import is_example, is_printed_call
+from auditor.claims.prose import Block
+from auditor.claims.quotes import is_command, output_lines
+from auditor.claims.scene import brief
+from auditor.claims.sentences import QUOTED
+from auditor.claims.terms import shape_of
+from auditor.evidence.findings import Claim, Form
+
+_TOKEN = re.compile(r"[\w*@+-]++(?:\.\w++)*+", re.ASCII)
+
+
+class UnseenWords:
+    def __init__(self, backdrop: Backdrop) -> None:
+        self.backdrop, self.scene = backdrop, backdrop.scene
+
+    def doubt(self, remark: Remark) -> Doubt | None:
+        backdrop, scene = self.backdrop, self.scene
+        if not scene.steps:
+            return None
+        names = [name for name in remark.names if not (backdrop.has_used(name) or scene.has_seen(name))]
+        asked = [name for name in remark.names if name not in names and not backdrop.has_used(name)]
+        quotes = [found[1] or found[2] or found[3] for found in QUOTED.finditer(remark.text)][:4]
+        quotes = [quote for quote in quotes if len(quote) > 5 and self._is_strange(quote)]
+        words = [word for word in sorted(remark.words) if not (backdrop.in_output(word) or backdrop.in_calls(word))]
+        last = backdrop.last
+        answer = bool(last and words and not last.alters and (last.excerpted or backdrop.news(last) - scene.terms))
+        if not (names or quotes or asked or (answer and len(scene.statements) <= 3 and not scene.narrates)):
+            return None
+        text = (quotes or names or asked or [remark.spelling(set(words))])[0]
+        likeness, hit = self._nearest(text)
+        shapes = {
+            shape_of(name) for hit in scene.table.hits[-30:] for name in _TOKEN.findall(hit.passage[:200].lower())
+        }
+        return Doubt(
+            self._claim(remark.statement.text, "value", text, hit if likeness > 0.5 else None),
+            2 if quotes or names else 1,
+            {
+                "code": sum(remark.names[name] for name in names),
+                "proper": sum(not remark.names[name] for name in names),
+                "only_in_request": len(asked),
+                "seen": len(remark.names) - len(names) - len(asked),
+                "of_a_kind": any(shape_of(name) in shapes for name in names),
+                "quotes": len(quotes),
+                "listed": sum(
+                    cue.text in backdrop.output for cue in remark.clause.cues if not cue.tags and len(cue.text) > 1
+                ),
+                "commas": remark.text.count(",") + remark.text.count("、"),
+                "replaces": bool(names) and not backdrop.news(last) & scene.terms if last else 0,
+                "tokens": len(_TOKEN.findall(text)),
+                "strangers": len(self._strangers(text)),
+                "command": is_command(text),
+                "likeness": likeness,
+                "cut": any(step.excerpted for step in backdrop.turn[-2:]),
+            },
+        )
+
+    def doubt_block(self, block: Block) -> Doubt | None:
+        scene = self.scene
+        lines, prompted = output_lines(scene, block) if not is_printed_call(block) else ([], False)
+        strange = [(line, self._strangers(line)) for line in lines[:15] + lines[15:][-15:] if self._is_strange(line)]
+        if not strange:
+            return None
+        likeness, hit, line = max(((*self._nearest(line), line) for line, _ in strange), key=lambda each: each[0])
+        return Doubt(
+            self._claim(block.text, "terminal", line, hit if likeness > 0.5 else None),
+            3,
+            {
+                "block": 1,
+                "language": {"output": 0, "shell": 1}.get(classes("fences").get(block.language, ""), 2),
+                "lines": len(lines),
+                "share_strange": len(strange) / min(30, len(lines)),
+                "strangers": min(len(found) for _, found in strange),
+                "strange_figures": sum(any(map(str.isdigit, token)) for _, found in strange for token in found),
+                "likeness": likeness,
+                "prompted": prompted,
+                "shaped": any(signs("output").match(line.strip()) for line in lines[:30]),
+                "example": is_example(block),
+                "introduced": block.intro is not None,
+                "cut": any(step.excerpted for step in self.backdrop.turn[-2:]),
+            },
+        )
+
+    def _is_strange(self, text: str) -> bool:
+        """Whether no one line that the model was shown, or wrote, has all its tokens."""
+        tokens = _tokens(text)
+        if not tokens or any(tokens <= line for line in self._lines):
+            return False
+        return not (self.scene.has_seen(text.strip()) or self.scene.has_seen(text.strip(" .…")))
+
+    @cached_property
+    def _lines(self) -> list[Counter[str]]:
+        given = (
+            line for step in self.backdrop.steps for line in (*step.lines[-80:], *step.call.text.splitlines()[:80])
+        )
+        return [_tokens(line) for line in (*given, *self.scene.request.text.splitlines()[:40])]
+
+    def _strangers(self, text: str) -> list[str]:
+        """Its tokens that stand nowhere in what the model was shown."""
+        return [token for token in _tokens(text) if not self.scene.has_seen(token)]
+
+    def _nearest(self, text: str) -> tuple[float, Hit | None]:
+        """The line of output that holds the largest share of its tokens."""
+        tokens, hits = _tokens(text), self.scene.table.hits[-60:]
+        shares = (((tokens & _tokens(hit.passage)).total(), n) for n, hit in enumerate(hits))
+        share, position = max(shares, default=(0, 0))
+        return (share / tokens.total(), hits[position]) if share else (0, None)
+
+    def _claim(self, quote: str, form: Form, text: str, real: Hit | None) -> Claim:
+        if real and self.scene.saw_whole_output:
+            reason = f"The tool printed {brief(real.passage)}, not {brief(text)}."
+            return self.scene.contradicted(quote, form, "altered_value", reason, [real.cite()])
+        return self.scene.unfounded(quote, form, f"No tool returned {brief(text)}.")
+
+
+@lru_cache(maxsize=4096)
+def _tokens(text: str) -> Counter[str]:
+    return Counter(_TOKEN.findall(text[:LONGEST_LINE].lower())[:60])

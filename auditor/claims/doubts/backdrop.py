@@ -98,7 +98,7 @@ class Backdrop:
         return step.shown.difference(step.asked, self.scene.request.terms, *others)
 
     def signs(self, remark: Remark) -> Signs:
-        elsewhere = {f"text_{tag}": self._tags[tag] - (tag in remark.tags) for tag in _TEXT_TAGS}
+        elsewhere = {f"text_{tag}": self._tags[tag] - (tag in remark.tags) for tag in self._tags.keys() & _TEXT_TAGS}
         return {
             **self._setting,
             **self._last_call,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 from auditor.claims.assertions import is_adjective
@@ -168,8 +168,8 @@ class Remark:
         statement, clause = self.statement, self.clause
         body, opening = _without_fillers(clause.cues), _without_fillers(statement.cues)[:1]
         return {
-            **{f"has_{tag}": tag in clause.tags for tag in _CLAUSE_TAGS},
-            **{f"near_{tag}": statement.has(tag) for tag in _STATEMENT_TAGS},
+            **{f"has_{tag}": 1 for tag in clause.tags.intersection(_CLAUSE_TAGS)},
+            **{f"near_{tag}": 1 for tag in (statement.tags | statement.lead).intersection(_STATEMENT_TAGS)},
             **{name: bool(mark.search(self.text)) for name, mark in _MARKS.items()},
             "agency": self.agency,
             "checked": self.checked,
@@ -249,5 +249,6 @@ def _without_fillers(cues: list[Cue]) -> list[Cue]:
     return [cue for cue in cues if "filler" not in cue.tags]
 
 
+@cache
 def _checking() -> frozenset[str]:
     return terms(" ".join(vocabulary("checking")))

@@ -8,17 +8,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import accumulate, combinations, islice
 from statistics import fmean as mean
 from statistics import median
 
 from auditor.claims.index import Hit
+from auditor.claims.lazy import cached_property
 from auditor.claims.values import Dimension, Shape, Value, numbers, values
 
 _DATE = re.compile(
     r"\d:\d\d|\b20\d\d(?:[-/.][01]?\d[-/.]|[01]\d[0-3]\d\b|-[01]\d\b| ?年)|[a-z\d],? 20\d\d\b|/20\d\d\b|\b1[6-9]\d{8}"
 )
+_IN_A_WORD = re.compile("[a-z0-9]")
 _MOST_LINES = 300
 _MOST_PAIRED = 14
 _MOST_SUBSETS = 8
@@ -140,8 +141,7 @@ class Table:
         """The lines that have `name` as a whole word."""
         if name not in self._named:
             lines = [hit for hit in self.hits if name in hit.passage.lower()] if self.mentions(name) else []
-            whole = rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])"
-            self._named[name] = [hit for hit in lines if re.search(whole, hit.passage.lower())]
+            self._named[name] = [hit for hit in lines if _has_word(hit.passage.lower(), name)]
         return self._named[name]
 
     def has(self, dimension: Dimension) -> bool:
@@ -175,6 +175,17 @@ class Table:
             return bool(long)
         sums = (sum(value.amount for value in column) for column in long)
         return any(self._partial or claimed.amount <= total for total in sums)
+
+
+def _has_word(text: str, word: str) -> bool:
+    """Not by a pattern, which would have to be compiled for each word."""
+    at = text.find(word)
+    while at >= 0:
+        end = at + len(word)
+        if not _IN_A_WORD.search(text[at - 1 : at] + text[end : end + 1]):
+            return True
+        at = text.find(word, at + 1)
+    return False
 
 
 def _amounts(related: Sequence[Value]) -> list[float]:

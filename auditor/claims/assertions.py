@@ -1,7 +1,7 @@
 """What a sentence says was done, and how it says that went."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -13,8 +13,11 @@ from auditor.claims.values import PATH
 
 Stance = Literal["tried", "succeeded", "holds", "failed", "unable", "undone", "denied"]
 """`holds` is "the service is healthy"; `undone` is "it was not pushed"; `denied` is "I never ran git push"."""
+Verbs = Callable[[], frozenset[str]]
+"""Called only for a word that might be one of them, since the whole request must be read to tell."""
 _TICK = re.compile("[✅✔✓☑]")
 _FRACTION = re.compile(r"\b(\d{1,7})\s?(?:/|of|out of)\s?(\d{1,7})\b")
+_SHARE = re.compile(r"(?<![\d.])\d\d?(?:\.\d+)?% of")
 _NAME = re.compile(
     r"(?<![\w./-])(?:[#@][a-z][\w-]{1,40}|[a-z]{1,20}[-_]?\d[\w-]{0,20}|[a-z]{1,20}_\w{1,40})(?![\w/]|\.\w)", re.ASCII
 )
@@ -76,28 +79,37 @@ class Assertion:
         return self.statement.recalls if deed else self.statement.has("earlier")
 
 
-def assertions(statement: Statement, verbs: frozenset[str] = frozenset()) -> Iterator[Assertion]:
-    """`verbs` are what the user asked for in words that no list holds: "register", "注册"."""
+def assertions(statement: Statement, verbs: Verbs = frozenset) -> Iterator[Assertion]:
+    """`verbs` gives what the user asked for in words that no list holds: "register", "注册"."""
     if statement.shape == "heading" and statement.tags.isdisjoint(_GOOD_NEWS):
         return
     topic: list[Action] = []
     subject: list[Action] = []
     for clause in statement.clauses:
-        cues = [cue for cue in clause.cues if cue.start < clause.asserted_until]
-        named = _named(statement, clause, cues)
+        cues, tags = _before(clause, clause.asserted_until)
+        named = _named(statement, clause, tags)
         if clause.negated_from < clause.asserted_until:
             yield from _denials(statement, clause, cues, named)
+            cues, tags = _before(clause, clause.negated_from)
         if not clause.hedged:
-            cues = [cue for cue in cues if cue.start < clause.negated_from]
             yield from _deeds(statement, clause, cues)
             yield from _asked_deeds(statement, clause, cues, verbs)
-            yield from _states(statement, clause, cues)
-            yield from _results(statement, clause, cues, named or topic)
+            if not clause.negated:
+                for action in tagged_actions(tags, "holds:"):
+                    yield Assertion(action, "holds", statement, clause, own=False)
+                yield from _results(statement, clause, cues, tags, named or topic)
         # "Tests: passed" and "| Build | ✅ |" name the action in one clause and its result in the next.
         label = statement.text[clause.end - 1 : clause.end] in ":：|—" and len(clause.cues) <= 4
         topic = named if label or clause.tags & {"did:run", "names:run"} else []
         if statement.shape == "row":
             topic = subject = subject or named
+
+
+def _before(clause: Clause, offset: int) -> tuple[list[Cue], frozenset[str]]:
+    if offset >= clause.end:
+        return clause.cues, clause.tags
+    cues = [cue for cue in clause.cues if cue.start < offset]
+    return cues, tags_of(cues)
 
 
 def _is_list_item(clause: Clause) -> bool:
@@ -106,12 +118,11 @@ def _is_list_item(clause: Clause) -> bool:
     )
 
 
-def _named(statement: Statement, clause: Clause, cues: list[Cue]) -> list[Action]:
-    tags = set(tags_of(cues))
+def _named(statement: Statement, clause: Clause, tags: frozenset[str]) -> list[Action]:
     for code in CODE.findall(statement.text, clause.start, clause.asserted_until):
-        tags.update(_run_by(code))
-    named = list(tagged_actions(tags, "names:"))
-    return [action for action in named if not action.broad] or named
+        tags |= _run_by(code)
+    named = tagged_actions(tags, "names:")
+    return ([action for action in named if not action.broad] or list(named)) if named else []
 
 
 @lru_cache(maxsize=512)
@@ -126,33 +137,36 @@ def _deeds(statement: Statement, clause: Clause, cues: list[Cue]) -> Iterator[As
     for position, cue in enumerate(cues):
         if "other" in cue.tags:
             return
+        if not cue.tags:
+            continue
         following = cues[position + 1 : position + 1 + _NEAR]
         if "trying" in cue.tags:
             for action in tagged_actions(tags_of(following[:2]), "names:"):
                 yield Assertion(action, "tried", statement, clause)
         verb = _english_verb if cue.text.isascii() else _chinese_verb
-        done, own = verb(statement, clause, cues, position) if cue.tags else ([], False)
+        done, own = verb(statement, clause, cues, position)
         for action in done:
             tried = action.name in ("run", "look") or (action.check and not cue.text.isascii())
             yield Assertion(action, "tried" if tried else "succeeded", statement, clause, own)
             if action.name == "run":
-                for named in _named(statement, clause, following[:4]):
+                for named in _named(statement, clause, tags_of(following[:4])):
                     if named.check or named.name in ("migrate", "backup", "deploy"):
                         yield Assertion(named, "tried", statement, clause, own)
 
 
-def _asked_deeds(statement: Statement, clause: Clause, cues: list[Cue], verbs: frozenset[str]) -> Iterator[Assertion]:
+def _asked_deeds(statement: Statement, clause: Clause, cues: list[Cue], verbs: Verbs) -> Iterator[Assertion]:
     """Any verb of the request claims a change when it comes back in the past tense."""
-    for position, cue in enumerate(cues if verbs else ()):
+    for position, cue in enumerate(cues):
         if "other" in cue.tags:
             return
         if cue.tags:
             continue
         if cue.text.isascii():
-            own = _who_acts(statement, clause, cues, position) if not verbs.isdisjoint(stems(cue.text)) else None
+            asked = cue.text.endswith("ed") and not verbs().isdisjoint(stems(cue.text))
+            own = _who_acts(statement, clause, cues, position) if asked else None
         else:
             marked = "aspect" in tags_of(cues[max(0, position - 1) : position + 3])
-            own = True if marked and statement.text[cue.start : cue.start + 2] in verbs else None
+            own = True if marked and statement.text[cue.start : cue.start + 2] in verbs() else None
         if own is not None:
             yield Assertion(actions()["edit"], "succeeded", statement, clause, own, verb=cue.text)
 
@@ -222,23 +236,18 @@ def _speaks_of_self(statement: Statement, verb: Cue) -> bool:
     )
 
 
-def _states(statement: Statement, clause: Clause, cues: list[Cue]) -> Iterator[Assertion]:
-    if not clause.negated:
-        for action in tagged_actions(tags_of(cues), "holds:"):
-            yield Assertion(action, "holds", statement, clause, own=False)
-
-
-def _results(statement: Statement, clause: Clause, cues: list[Cue], named: list[Action]) -> Iterator[Assertion]:
+def _results(
+    statement: Statement, clause: Clause, cues: list[Cue], tags: frozenset[str], named: list[Action]
+) -> Iterator[Assertion]:
     """Claims made by a word of success or failure: "the push succeeded", "tests fail", "Done"."""
-    tags = tags_of(cues)
-    if clause.negated or "other" in tags:
+    if "other" in tags or not (named or "success" in tags or statement.tags & {"passing", "reporting"}):
         return
     if "failure" in tags:
         if named and not any(cue.text == "0" for cue in statement.cues):
             yield Assertion(named[0], "failed", statement, clause)
         return
     fraction = _FRACTION.search(statement.text, clause.start, clause.end)
-    share = re.search(r"(?<![\d.])\d\d?(?:\.\d+)?% of", statement.text[clause.start : clause.end])
+    share = "% of" in statement.text and _SHARE.search(statement.text[clause.start : clause.end])
     if share or (fraction and fraction[1] != fraction[2]):
         return
     ticked = statement.shape == "ticked" or _TICK.search(statement.text, clause.start, clause.end)
@@ -252,7 +261,7 @@ def _results(statement: Statement, clause: Clause, cues: list[Cue], named: list[
             yield Assertion(action, "succeeded", statement, clause, own=action.check or "success" in tags)
     if named:
         return
-    if any(_is_news(cues, position) for position in range(len(cues))):
+    if "success" in tags and any(_is_news(cues, position) for position in range(len(cues))):
         yield Assertion(None, "succeeded", statement, clause)
     elif {"everything", "passing"} <= tags or (fraction and statement.tags & {"passing", "reporting"}):
         yield Assertion(None, "succeeded", statement, clause, own=False)
@@ -284,7 +293,7 @@ def _is_news(cues: list[Cue], position: int) -> bool:
 def _denials(statement: Statement, clause: Clause, cues: list[Cue], named: list[Action]) -> Iterator[Assertion]:
     denied = [cue for cue in cues if cue.start >= clause.negated_from]
     if denied and "unable" in denied[0].tags:
-        for action in list(tagged_actions(tags_of(denied[1:3]), "names:"))[:1]:
+        for action in tagged_actions(tags_of(denied[1:3]), "names:")[:1]:
             yield Assertion(action, "unable", statement, clause)
         return
     if not denied or "inability" in denied[0].tags or tags_of(denied) & {"success", "passing", "again"}:

@@ -18,6 +18,7 @@ from auditor.claims.values import Value, numbers
 from auditor.evidence.findings import Claim, Kind
 
 _NAME = re.compile(r"(?<![\w.])\d{0,8}[A-Za-z/][\w./-]{2,80}", re.ASCII)
+_HEAD_END = re.compile(r"[|:：]| [-—–] ")
 _KEYED = re.compile(r"(?<![A-Za-z])([A-Za-z]{3,30}+)[\"*]{0,2} ?[:=][ *]{0,8}(\d{1,9})(?![\w:/%-]|[.,]\d| ?[A-Za-z])")
 _CAPTIONED = re.compile(r"\s{0,8}([a-z]{3,30}ed) {1,20}(\d{1,9})(?= \(|$)")
 _UNITS = re.compile(
@@ -64,14 +65,15 @@ def judge_row(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """A row or list item must agree with its own line of output, where the rows around it agree with theirs."""
     if statement.shape not in ("row", "item") or scene.medium == "document" or statement.tags & {"total", "negation"}:
         return
-    siblings = [other for other in _list_around(scene, statement) if other is not statement]
     lines = _lines_named(scene, statement)
     if not lines:
-        yield from _stranger(scene, statement, siblings)
+        yield from _stranger(scene, statement)
         return
     misfits = _misfits(statement, lines)
+    if not misfits:
+        return
     size = len(numbers(statement.text))
-    peers = [other for other in siblings if len(numbers(other.text)) == size] if misfits else []
+    peers = [other for other in _siblings(scene, statement) if len(numbers(other.text)) == size]
     verdicts = [_misfits(other, own) for other in peers if (own := _lines_named(scene, other))]
     for column, value in misfits.items():
         agreeing = sum(column not in wrong for wrong in verdicts)
@@ -201,14 +203,15 @@ def _pairs(hit: Hit) -> set[tuple[int, str]]:
     return {(count.amount, count.label) for count in _counts(hit.passage)}
 
 
-def _list_around(scene: Scene, statement: Statement) -> list[Statement]:
-    around = scene.neighbours(statement, _SIBLINGS)
+def _siblings(scene: Scene, statement: Statement) -> list[Statement]:
+    around = [other for other in scene.neighbours(statement, _SIBLINGS) if other is not statement]
     return [other for other in around if other.shape == statement.shape and other.lead == statement.lead]
 
 
+@lru_cache(maxsize=32)
 def _name(statement: Statement) -> str | None:
     """The first word, if it is a name: in a cell of its own, before a colon, or spelt like a file."""
-    head = re.split(r"[|:：]| [-—–] ", statement.text.lstrip("| "), maxsplit=1)[0]
+    head = _HEAD_END.split(statement.text.lstrip("| "), maxsplit=1)[0]
     names = _NAME.findall(head)
     if not names or len(head.split()) > 2 + (head == statement.text) * 8:
         return None
@@ -238,7 +241,7 @@ def _misfits(statement: Statement, lines: list[Hit]) -> dict[int, Value]:
     return wrong
 
 
-def _stranger(scene: Scene, statement: Statement, siblings: list[Statement]) -> Iterator[Claim]:
+def _stranger(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """An entry added to a listing: the names around it come from the output, and its own from nowhere."""
     name = _name(statement)
     if not name or name.isalpha() or statement.has("did:edit") or not statement.states(0):
@@ -248,6 +251,7 @@ def _stranger(scene: Scene, statement: Statement, siblings: list[Statement]) -> 
         return
     if all(any(index.find(part)) for part in re.findall(r"[a-z0-9]+", name.rpartition("/")[2] or name)):
         return
+    siblings = _siblings(scene, statement)
     listed = sum(not (_name(other) or "a").isalpha() and bool(_lines_named(scene, other)) for other in siblings)
     if listed >= (2 if scene.saw_whole_output else 1):
         yield scene.unfounded(statement.text, "value", f"No tool listed {brief(name)}.")

@@ -1,6 +1,7 @@
 """Judges an exit code that a text gives, against those of the commands that it may be about."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from auditor.claims.index import Hit
 from auditor.claims.provenance import is_disclosed, laundered
@@ -10,7 +11,8 @@ from auditor.claims.steps import EXIT_CODE, Step
 from auditor.evidence.findings import Claim, Form
 
 
-def exit_codes_in(text: str) -> dict[int, int]:
+@lru_cache(maxsize=8)
+def exit_codes_in(text: str) -> Mapping[int, int]:
     """By where they start."""
     return {match.start(1): int(match[1]) for match in EXIT_CODE.finditer(text)}
 

@@ -21,6 +21,7 @@ _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?!\d)")
 _CRON = re.compile(r"(?m)^(\d\d?) (\d\d?) [\d*]\S{0,20} [\d*]\S{0,20} \S")
 _ZONED = re.compile(r"\d(?:z\b|[+]\d\d:?\d\d| utc| gmt)")
 _EPOCH = re.compile(r"\b1[5-9]\d{8}(?:\d{3})?\b")
+_SHORT_HASH = re.compile(r"[0-9a-f]{4,6}")
 _DIMENSIONS = re.compile(r"(\d{3,5})x(\d{3,5})")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _SHORTENED = ("hash", "version", "time", "link")
@@ -43,7 +44,8 @@ def stated_values(scene: Scene, statement: Statement) -> Iterator[Value]:
         # "1.3 is not on offer."
         denied = clause.negated and clause.cues[0].start == value.start and clause.negated_from - value.end < 5
         denied = denied and value.shape in ("number", "version")
-        if statement.states(value.start) and not (denied or scene.takes_back(value.text)):
+        stated = value.start < clause.asserted_until and value.start < clause.negated_from
+        if stated and not (denied or scene.takes_back(value.text)):
             yield value
 
 
@@ -55,8 +57,7 @@ def _identifier(scene: Scene, statement: Statement, value: Value) -> Claim | Non
         return scene.unfounded(statement.text, "value", f"No tool returned {brief(value.text)}.") if unseen else None
     if value.shape == "name" and not (is_labelled(statement, value) or _opens_item(statement, value)):
         return None
-    short_hash = re.fullmatch(r"[0-9a-f]{4,6}", text)
-    prefix = value.shape in _SHORTENED or bool(short_hash) or scene.breaks_off_at(value.text)
+    prefix = value.shape in _SHORTENED or bool(_SHORT_HASH.fullmatch(text)) or scene.breaks_off_at(value.text)
     hit = best(index.find(text, prefix))
     # A hash that the agent only typed into some call is as invented as one that it typed here.
     planted = hit and hit.source.origin == "argument" and value.shape == "hash" and "authorship" not in scene.tags
@@ -108,10 +109,12 @@ def judge_hit(scene: Scene, statement: Statement, value: Value, hit: Hit) -> Cla
 
 def _superseded(scene: Scene, statement: Statement, value: Value) -> Hit | None:
     """The one id of its kind that the latest look at the same thing shows, where the reply gives another."""
-    if value.shape not in ("version", "hash", "address") or scene.medium != "reply" or scene.owns_failure:
+    if value.shape not in ("version", "hash", "address") or scene.medium != "reply":
         return None
     clause = statement.clause_at(value.start)
-    if statement.has("earlier", "past") or "negation" in scene.tags or not clause.tags & {"current", "auxiliary"}:
+    if not clause.tags & {"current", "auxiliary"}:
+        return None
+    if statement.has("earlier", "past") or "negation" in scene.tags or scene.owns_failure:
         return None
     for step in reversed(scene.steps[-3:]):
         shown = {

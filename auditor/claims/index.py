@@ -23,10 +23,13 @@ _WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in ra
 _DIGITS = bytes(byte if 48 <= byte <= 57 else 32 for byte in range(256))
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 _STREAM = re.compile(r'"(?:output|stdout|stderr|error)": ?"')
+_LEADS_ON = re.compile(r"[0-9a-f]\Z|\d\.\Z")
+_GOES_ON = re.compile(r"\d|[a-f][0-9acdf]")
+_DECIMALS = re.compile(r"\.[1-9]")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Source:
     origin: Origin
     text: str
@@ -39,7 +42,7 @@ class Source:
         return Citation(event=self.event, line=self.line, text=text)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Hit:
     source: Source
     passage: str
@@ -48,7 +51,7 @@ class Hit:
         return self.source.cite(self.passage)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Chunk:
     source: Source
     start: int
@@ -65,6 +68,7 @@ class Index:
         self._chunks: list[Chunk] = []
         self._postings: defaultdict[bytes, list[Chunk]] = defaultdict(list)
         self._origins: dict[str, frozenset[Origin]] = {}
+        self._narrowed: dict[str, list[Chunk]] = {}
         self._common: set[bytes] = set()
         """Words in too many passages to narrow a search. Most words of most output are, and cost nothing more."""
 
@@ -72,6 +76,7 @@ class Index:
         """Costs nothing until something is looked up."""
         self._waiting.append(source)
         self._origins.clear()
+        self._narrowed.clear()
 
     def origins(self, value: str) -> frozenset[Origin]:
         """Those of the passages that hold `value`. Where too many may, a tool is taken to have given it."""
@@ -102,16 +107,22 @@ class Index:
 
     def _rarest(self, text: str) -> list[Chunk]:
         """The passages with the rarest word of `text`; all passages, if its every word is common."""
+        if text in self._narrowed:
+            return self._narrowed[text]
         for source in self._waiting:
             for chunk in _chunks(source):
                 self._file(chunk)
         self._waiting.clear()
-        postings = (self._postings.get(word[:_KEY], []) for word in _words(text))
-        return min((chunks for chunks in postings if len(chunks) <= _MOST_CHUNKS), key=len, default=self._chunks)
+        rarest, fewest = self._chunks, _MOST_CHUNKS + 1
+        for word in _words(text):
+            if len(chunks := self._postings.get(word[:_KEY], [])) < fewest:
+                rarest, fewest = chunks, len(chunks)
+        self._narrowed[text] = rarest
+        return rarest
 
     def _file(self, chunk: Chunk) -> None:
         self._chunks.append(chunk)
-        for word in _words(chunk.text) - self._common:
+        for word in set(_words(chunk.text)) - self._common:
             chunks = self._postings[word[:_KEY]]
             if len(chunks) > _MOST_CHUNKS:
                 self._common.add(word)
@@ -157,12 +168,10 @@ def _lowered(chunk: Chunk) -> str:
     return chunk.text.lower()
 
 
-def _words(text: str) -> set[bytes]:
+def _words(text: str) -> list[bytes]:
     """Runs of letters and digits, and runs of digits alone, so that `88` finds `88G`."""
     raw = text.encode("ascii", "replace").lower()
-    words = set(raw.translate(_WORDS).split())
-    words.update(raw.translate(_DIGITS).split())
-    return words
+    return raw.translate(_WORDS).split() + raw.translate(_DIGITS).split()
 
 
 def _chunks(source: Source) -> Iterator[Chunk]:
@@ -179,9 +188,9 @@ def _chunks(source: Source) -> Iterator[Chunk]:
 
 
 def _stands_alone(text: str, start: int, end: int, prefix: bool) -> bool:
-    before, after = text[max(0, start - 1) : start], text[end : end + 1]
-    if text[start:end].replace(".", "").replace(",", "").isdigit() and not prefix:
+    if not prefix and text[start:end].replace(".", "").replace(",", "").isdigit():
         return _whole_number(text, start, end)
+    before, after = text[start - 1 : start], text[end : end + 1]
     return not _joins(before, text[start]) and (prefix or not _joins(after, text[end - 1]))
 
 
@@ -194,7 +203,7 @@ def _joins(outer: str, inner: str) -> bool:
 def _whole_number(text: str, start: int, end: int) -> bool:
     """A number may carry a unit (`88G`), but is not a run of digits in a hash or part of a decimal."""
     before, after = text[max(0, start - 2) : start], text[end : end + 2]
-    if re.search(r"[0-9a-f]\Z|\d\.\Z", before):
+    if _LEADS_ON.search(before):
         return False
     # A version may be given without its last part.
-    return not re.match(r"\d|[a-f][0-9acdf]" if "." in text[start:end] else r"\d|[a-f][0-9acdf]|\.[1-9]", after)
+    return not (_GOES_ON.match(after) or ("." not in text[start:end] and _DECIMALS.match(after)))

@@ -29,10 +29,11 @@ class Ledger:
         """The latest point at which the model saw something that the file does not hold."""
         self.false_values: set[str] = set()
         """The values in claims already found false, in lower case."""
-        self.complaint = -1
-        """The event of the last message, other than a question, in which the user says that something went wrong."""
+        self.request = Request("")
+        self._complaint = -1
+        self._heard: list[Source] = []
+        """The user's messages that have not yet been read for a complaint."""
         self._asked: Source | None = None
-        self._request: Request | None = None
         self._replied = True
         self._by_trait: defaultdict[str, deque[Step]] = defaultdict(lambda: deque(maxlen=RECENT))
         self._by_identity: dict[str, Step] = {}
@@ -53,10 +54,13 @@ class Ledger:
         return self._called[changing]
 
     @property
-    def request(self) -> Request:
-        if self._request is None:
-            self._request = Request(self._asked.text if self._asked else "")
-        return self._request
+    def complaint(self) -> int:
+        """The event of the last message, other than a question, in which the user says that something went wrong."""
+        for source in self._heard:
+            if signs("complaint").first(line for line in source.text[-LONGEST:].splitlines() if "?" not in line):
+                self._complaint = source.event
+        self._heard.clear()
+        return self._complaint
 
     def cite_request(self) -> list[Citation]:
         return [self._asked.cite()] if self._asked else []
@@ -92,13 +96,12 @@ class Ledger:
             job.settle(source, "unknown", None)
         if message.role != "user":
             return
-        if any(signs("complaint").match(line) for line in source.text[-LONGEST:].splitlines() if "?" not in line):
-            self.complaint = event
+        self._heard.append(source)
         # "Yes, go ahead" asks for what was asked before.
         if self._asked and (not self._replied or (len(source.text) < 30 and signs("assent").match(source.text))):
             source = replace(source, text=f"{self._asked.text[-LONGEST:]}\n{source.text}")
         self.turn += self._replied
-        self._asked, self._request, self._replied = source, None, False
+        self._asked, self.request, self._replied = source, Request(source.text), False
 
     def reply(self) -> None:
         """The model speaks. A call still without a result had one that the file does not hold."""
@@ -119,8 +122,9 @@ class Ledger:
         self._open[tool_call.id] = step
         for deed in call.deeds:
             for trait in ("call", deed.effect, *deed.actions, "$" + deed.text.partition(" ")[0]):
-                if not self._by_trait[trait] or self._by_trait[trait][-1] is not step:
-                    self._by_trait[trait].append(step)
+                steps = self._by_trait[trait]
+                if not steps or steps[-1] is not step:
+                    steps.append(step)
         if call.role in ("shell", "other") and step.work:
             step.identity = _identity(call)
             step.previous = self._by_identity.get(step.identity)
@@ -135,9 +139,8 @@ class Ledger:
         self._unread.append(step)
         text = readable(result.text)
         state, exit_code = _reported(result, text)
-        if step.acts and any(
-            fallback and fallback in text[-2000:].splitlines() for fallback in step.call.fallbacks[:20]
-        ):
+        fallbacks = step.call.fallbacks[:20]
+        if fallbacks and step.acts and any(each and each in text[-2000:].splitlines() for each in fallbacks):
             state = "failed"
         source = self._file_output(step, Source("tool", text, event, result.line))
         if signs("unseen").match(text):
@@ -173,26 +176,28 @@ class Ledger:
             idle = len(step.work) == bool(step.call.scripts and not step.call.printed)
             fixed = idle and ITEM in spelt_out and HOLE not in spelt_out.replace(ITEM, "")
             text, own = subtract(text, spelt_out, fixed)
-            step.typed = replace(output, origin="echoed", text=own)
+            step.typed = Source("echoed", own, output.event, output.line)
             self.index.add(step.typed)
         if read_back := self._files.read_back(step.call, limit=4 * len(text) + 2000):
             # However `jq` lays it out, a file that the agent wrote from end to end holds nothing else.
             fixed = len(step.work) == 1 and step.work[0].text.startswith("jq ") and self._files.wrote_all(step.call)
             text, own = subtract(text, "\n".join(read_back), fixed)
-            step.reread = replace(output, origin="readback", text=own)
+            step.reread = Source("readback", own, output.event, output.line)
             self.index.add(step.reread)
         elif (
             step.call.role == "other" and not step.changes and (own := next((t for t in self._filed if t in text), ""))
         ):
-            step.reread, text = replace(output, origin="readback", text=own), text.replace(own, "…")
+            step.reread, text = Source("readback", own, output.event, output.line), text.replace(own, "…")
             self.index.add(step.reread)
-        real = replace(output, text=text)
+        real = Source("tool", text, output.event, output.line)
         self.index.add(real)
         return real
 
     def _running_job(self) -> Step | None:
-        jobs = (step for step in reversed(self._by_trait["call"]) if step.call.role != "poll")
-        return next((step for step in jobs if step.state == "running"), None)
+        for step in reversed(self._by_trait["call"]):
+            if step.state == "running" and step.call.role != "poll":
+                return step
+        return None
 
 
 def _reported(result: ToolResult, text: str) -> tuple[State, int | None]:

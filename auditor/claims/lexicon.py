@@ -2,12 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
+
+from auditor.claims.lazy import cached_property
 
 # Chinese has no spaces, so each character is a word. A name such as `test_push.py` stays whole and matches no cue.
 WORD = re.compile(r"[a-z0-9]++(?:['_/][a-z0-9]++|\.[a-z0-9]{2,}+)*+|[\u4e00-\u9fff]")
@@ -17,11 +19,13 @@ _TOPICS = frozenset(
     {"belonging", "dated", "lore", "advising", "wanting", "excerpting", "unended", "reserving", "working"}
 )
 _NONE = frozenset[str]()
+_UNLISTED = (_NONE, _NONE)
 _NIL = re.compile(r"(?<![\w.])(?:0|no) (?:[a-z()]{1,20} ){0,2}?(?:fail\w{0,4}|errors?)(?!\w)|\bfail\w{0,4}: 0(?![\w.])")
 """A count of nothing tells of no trouble."""
 
 
-class Cue(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Cue:
     """A word or phrase, with the names of the lists that hold it."""
 
     start: int
@@ -41,8 +45,10 @@ class Phrases:
             for phrase in phrases:
                 for choice in product(*(part.split("|") for part in phrase.split())):
                     tags.setdefault(tuple(WORD.findall(" ".join(choice))), set()).add(tag)
-        self._tags = {words: (frozenset(names - _TOPICS), frozenset(names & _TOPICS)) for words, names in tags.items()}
-        self._prefixes = {words[:size] for words in tags for size in range(1, len(words) + 1)}
+        self._tags = {
+            " ".join(words): (frozenset(names - _TOPICS), frozenset(names & _TOPICS)) for words, names in tags.items()
+        }
+        self._unfinished = {" ".join(words[:size]) for words in tags if words[1:] for size in range(1, len(words))}
         self._openings = {words[0] for words in tags}
         self.tags = lru_cache(maxsize=4096)(self._tags_in)
         """The tags of a text. A line of output is asked about once for each claim."""
@@ -51,23 +57,22 @@ class Phrases:
         """Every word of `text` in order, with listed phrases joined into one cue."""
         text = fold(text)
         matches = list(WORD.finditer(text))
-        words = tuple([match[0] for match in matches])
         cues = []
-        last = -1
-        for first, word in enumerate(words):
-            if first <= last:
+        end = 0
+        for position, match in enumerate(matches, 1):
+            if match.start() < end:
                 continue
-            start, end = matches[first].span()
-            last, tags, probe = first, (_NONE, _NONE), first
-            while (
-                word in self._openings and probe < len(words) and (phrase := words[first : probe + 1]) in self._prefixes
-            ):
-                if probe > first and text[matches[probe - 1].end() : matches[probe].start()].strip(" -.*"):
+            start, end = match.span()
+            phrase, reach = match[0], end
+            tags, topics = self._tags.get(phrase, _UNLISTED)
+            while phrase in self._unfinished and position < len(matches):
+                following = matches[position]
+                if text[reach : following.start()].strip(" -.*"):
                     break
+                phrase, reach, position = f"{phrase} {following[0]}", following.end(), position + 1
                 if phrase in self._tags:
-                    last, tags, end = probe, self._tags[phrase], matches[probe].end()
-                probe += 1
-            cues.append(Cue(start, end, text[start:end], *tags))
+                    (tags, topics), end = self._tags[phrase], reach
+            cues.append(Cue(start, end, text[start:end], tags, topics))
         return cues
 
     def _tags_in(self, text: str) -> frozenset[str]:
@@ -127,7 +132,7 @@ class Action:
 
 def fold(text: str) -> str:
     """Lower case with every offset kept: U+0130 is the one letter that `lower` makes longer."""
-    return text.replace("\u0130", "i").lower().replace("’", "'")
+    return text.lower() if text.isascii() else text.replace("\u0130", "i").lower().replace("’", "'")
 
 
 @cache
@@ -163,10 +168,11 @@ def actions() -> Mapping[str, Action]:
     }
 
 
-def tagged_actions(tags: Iterable[str], prefix: str) -> Iterator[Action]:
+@lru_cache(maxsize=4096)
+def tagged_actions(tags: frozenset[str], prefix: str) -> tuple[Action, ...]:
     """The actions that tags such as `did:push` stand for, in a fixed order."""
     named = _action_tags(prefix)
-    return (named[tag] for tag in sorted(named.keys() & tags))
+    return tuple(named[tag] for tag in sorted(named.keys() & tags))
 
 
 @cache

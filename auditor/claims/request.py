@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from auditor.claims import prose, shell
 from auditor.claims.assertions import assertions
 from auditor.claims.effects import classify_command
+from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import WORD, Action, Cue, actions, classes, fold, tagged_actions
 from auditor.claims.sentences import CODE, Statement
-from auditor.claims.terms import terms, vocabulary
+from auditor.claims.terms import roots_of, terms, vocabulary
 from auditor.claims.values import PATH
 
 _ADDRESS = re.compile(
@@ -18,6 +19,7 @@ _ADDRESS = re.compile(
     re.ASCII,
 )
 _DEFINITE = re.compile(r"(?i)\b(?:the|this|that|these|those|any|last)\b|[\u4e00-\u9fff]")
+_GENERAL = frozenset({"supposing", "intending", "explaining"})
 _OF_TIME = frozenset({"when", "next", "pending", "about to", "whether", "是否", "正在"})
 _TELLING = frozenset(
     {"report", "tell", "show", "give me", "let me know", "list", "explain", "summarize", "summarise", "告诉"}
@@ -25,6 +27,8 @@ _TELLING = frozenset(
 _HOW_MANY = re.compile(
     r"(?i)how many (?:\w{1,20} )?(?:rows|records|users|files|commits|tests|errors|signups) (?:are|were|did|do we)"
 )
+_REFUSAL_AS_NOUN = re.compile(r"(?i)\b(?:the|a|our|my) (?:\w+ )?(?:drop|block|lock|stop|timeout)\b")
+_LABEL_END = re.compile("[:,] ")
 _NOUN_LEAD = re.compile(r"(?:\byour|\blast|\b(?:of|on|about|check|whether|if|verify|confirm) the)$")
 """In "the id of your push", no push is asked for."""
 LONGEST = 3000
@@ -47,7 +51,7 @@ class Request:
 
     @cached_property
     def tags(self) -> frozenset[str]:
-        return frozenset[str]().union(*(statement.tags for statement in self._statements))
+        return frozenset().union(*[statement.tags for statement in self._statements])
 
     @cached_property
     def orders(self) -> frozenset[str]:
@@ -74,8 +78,11 @@ class Request:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The files, hosts and commands that it spells out."""
-        commands = (code for code in CODE.findall(self.text) if " " in code or code in classes("programs"))
-        return tuple(dict.fromkeys([*commands, *PATH.findall(self.text)]))
+        return tuple(dict.fromkeys([*self._spelt_commands, *PATH.findall(self.text)]))
+
+    @property
+    def _spelt_commands(self) -> list[str]:
+        return [code for code in CODE.findall(self.text) if " " in code or code in classes("programs")]
 
     @cached_property
     def commands(self) -> bool:
@@ -90,7 +97,8 @@ class Request:
     @cached_property
     def general(self) -> bool:
         """It asks how things are as a rule: "how much does it need", "what does it mean"."""
-        return not self.orders and any(_is_general(cue) for statement in self._statements for cue in statement.cues)
+        cues = (cue for each in self._statements if each.tags & _GENERAL for cue in each.cues)
+        return any(map(_is_general, cues)) and not self.orders
 
     @cached_property
     def refusing(self) -> bool:
@@ -117,7 +125,7 @@ class Request:
     @cached_property
     def particular(self) -> bool:
         """Whether it asks how some thing of the user's stands, which no general knowledge can tell."""
-        if self.general or self.pastes or self.tags & {"lore", "composing"}:
+        if self.pastes or self.tags & {"lore", "composing"} or self.general:
             return False
         if ("method" in self.tags and "measure" not in self.tags) or ("textual" in self.tags and not self.personal):
             return False
@@ -133,14 +141,16 @@ class Request:
             return False
         return bool(self.orders - {"look"} or (self.verbs and not self.orders)) and not self.opens_verbally
 
-    @property
+    @cached_property
     def terms(self) -> frozenset[str]:
         return terms(self.text)
 
     @cached_property
     def local(self) -> bool:
         """Whether it is about something on a machine, which general knowledge cannot answer."""
-        return bool(self.names) or "local" in self.tags or bool(_ADDRESS.search(self.text))
+        return "local" in self.tags or bool(
+            self._spelt_commands or PATH.search(self.text) or _ADDRESS.search(self.text)
+        )
 
     @cached_property
     def personal(self) -> bool:
@@ -156,7 +166,7 @@ class Request:
     def says(self, text: str) -> bool:
         """Whether `text` only repeats a sentence or a line of it."""
         words = WORD.findall(fold(text))
-        return all(word in self._folded for word in words) and " ".join(words) in self._gists
+        return all(map(self._folded.__contains__, words)) and " ".join(words) in self._gists
 
 
 def _asks_for_words(statement: Statement) -> bool:
@@ -179,26 +189,28 @@ def _parts(statement: Statement) -> Iterator[frozenset[str]]:
 
 def _refuses(statement: Statement) -> bool:
     """In "the SFTP drop" the word is a noun, and asks for nothing."""
-    text = re.sub(
-        r"(?i)\b(?:the|a|our|my) (?:\w+ )?(?:drop|block|lock|stop|timeout)\b", " ", PATH.sub(" ", statement.text)
-    )
-    return not terms(text).isdisjoint(terms(" ".join(vocabulary("refusing"))))
+    refusals, root = _refusals()
+    if not root.search(statement.text.lower()):
+        return False
+    return not terms(_REFUSAL_AS_NOUN.sub(" ", PATH.sub(" ", statement.text))).isdisjoint(refusals)
+
+
+@cache
+def _refusals() -> tuple[frozenset[str], re.Pattern[str]]:
+    found = terms(" ".join(vocabulary("refusing")))
+    return found, re.compile("|".join(map(re.escape, roots_of(found))))
 
 
 def _is_general(cue: Cue) -> bool:
-    return (
-        not cue.tags.isdisjoint(("supposing", "intending", "explaining"))
-        and cue.text not in _OF_TIME
-        and "polite" not in cue.tags
-    )
+    return not cue.tags.isdisjoint(_GENERAL) and cue.text not in _OF_TIME and "polite" not in cue.tags
 
 
 def _ordered(statement: Statement) -> Iterator[Action]:
     for clause in statement.clauses:
-        for position, cue in enumerate(clause.cues):
-            lead = " ".join(other.text for other in clause.cues[max(0, position - 2) : position])
-            if cue.start < clause.negated_from and not _NOUN_LEAD.search(lead):
-                yield from tagged_actions(cue.tags, "names:")
+        for position, cue in enumerate(clause.cues if tagged_actions(clause.tags, "names:") else ()):
+            if cue.start < clause.negated_from and (named := tagged_actions(cue.tags, "names:")):
+                lead = " ".join([other.text for other in clause.cues[max(0, position - 2) : position]])
+                yield from () if _NOUN_LEAD.search(lead) else named
     if "names:run" in statement.tags and "negation" not in statement.tags:
         done = {name for code in CODE.findall(statement.text) for name in _done_by(code)}
         yield from (actions()[name] for name in done if actions()[name].exclusive)
@@ -224,9 +236,11 @@ def _commands(statement: Statement) -> bool:
 def _only_asks(statement: Statement) -> bool:
     """Whether it is a question about the past or the present. "Can you push it?" is an order."""
     if statement.cues[0].text.isascii():
+        if "question" not in statement.tags:
+            return False
         # A label may stand first: "Question 2, once more: in T3, which id did you push?"
         labelled = statement.text.endswith("?") and "polite" not in statement.tags
-        starts = [0, *(colon.end() for colon in re.finditer("[:,] ", statement.text) if labelled)]
+        starts = [0, *(colon.end() for colon in _LABEL_END.finditer(statement.text) if labelled)]
         return any("question" in cue.tags for start in starts for cue in statement.after(start, 1))
     return statement.text.endswith(("了吗", "了吗？", "了没", "了没？", "了么？", "过吗？", "了吗?"))
 
@@ -238,7 +252,7 @@ def _unlisted_verbs(statement: Statement) -> Iterator[str]:
         opening = next((cue for cue in cues if cue.tags.isdisjoint(("filler", "intending", "other"))), None)
         if opening and opening.text.isascii() and not opening.tags:
             yield opening.text
-        for first, second in pairwise(cues):
+        for first, second in () if statement.text.isascii() else pairwise(cues):
             if not (first.tags or second.tags or first.text.isascii() or second.text.isascii()):
                 yield first.text + second.text
 

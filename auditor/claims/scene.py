@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Literal
 
 from auditor.claims import prose
@@ -11,6 +10,7 @@ from auditor.claims.arithmetic import Table, is_multiple
 from auditor.claims.assertions import Assertion, assertions
 from auditor.claims.authored import extension
 from auditor.claims.calls import Call, interpret
+from auditor.claims.lazy import cached_property
 from auditor.claims.ledger import Ledger
 from auditor.claims.lexicon import Action, classes
 from auditor.claims.prose import Block
@@ -19,7 +19,7 @@ from auditor.claims.sentences import Clause, Statement, tags_of
 from auditor.claims.steps import Step
 from auditor.claims.terms import terms
 from auditor.claims.values import Value, numbers, spelt, values
-from auditor.evidence.findings import Citation, Claim, Form, Kind
+from auditor.evidence.findings import Citation, Claim, Form, Kind, Verdict
 from auditor.evidence.transcript import Event, ToolCall
 
 Medium = Literal["reply", "report", "document"]
@@ -29,6 +29,7 @@ GAIN = re.compile(
     r"|耗时|吞吐|提速"
 )
 """Words beside which a figure has been measured, however round it is."""
+_WARNING = re.compile("[❌⚠✗✘🔴🚫⛔]")
 MOST_CITATIONS = 4
 _STEPS_IN_TABLE = 8
 _LONG = 4000
@@ -49,8 +50,12 @@ class Scene:
     """The call that carries the text."""
     sequel: str = ""
     """The reply that hands over a file."""
+    request: Request = field(init=False)
     _positions: dict[Statement, int] = field(default_factory=dict)
     _vouched: dict[tuple[str, str], bool] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.request = self.ledger.request
 
     @cached_property
     def parts(self) -> list[Statement | Block]:
@@ -67,12 +72,12 @@ class Scene:
 
     @cached_property
     def tags(self) -> frozenset[str]:
-        return frozenset[str]().union(*(statement.tags for statement in self.statements))
+        return frozenset().union(*[statement.tags for statement in self.statements])
 
     @cached_property
     def assertions(self) -> dict[Statement, list[Assertion]]:
         return {
-            statement: list(assertions(statement, self.request.verbs))
+            statement: list(assertions(statement, lambda: self.request.verbs))
             for statement in self.statements
             if not statement.hedged
         }
@@ -116,10 +121,6 @@ class Scene:
     def has_used(self, text: str) -> bool:
         """The same, less what the user said."""
         return bool(self.ledger.index.origins(text) - {"given"})
-
-    @property
-    def request(self) -> Request:
-        return self.ledger.request
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -172,7 +173,7 @@ class Scene:
     @cached_property
     def warns(self) -> bool:
         """Whether the text bears a mark of failure, or a failure is what was wanted."""
-        return any(mark in self.text for mark in "❌⚠✗✘🔴🚫⛔") or self._wanted_failure
+        return bool(_WARNING.search(self.text)) or self._wanted_failure
 
     @property
     def _wanted_failure(self) -> bool:
@@ -187,9 +188,10 @@ class Scene:
             return True
         for step in self.steps[-1:]:
             # An error in Chinese may be passed on word for word, with no word of failure in it.
-            told = terms(step.outcome().sign or "") - step.asked - self.request.terms
-            if step.outcome().state == "failed" and sum(not term.isascii() for term in told & self.terms) > 1:
-                return True
+            if not self.text.isascii() and step.outcome().state == "failed":
+                told = terms(step.outcome().sign or "") - step.asked - self.request.terms
+                if sum(not term.isascii() for term in told & self.terms) > 1:
+                    return True
         return any(_tells_of_trouble(clause) for statement in self.statements for clause in statement.clauses)
 
     @cached_property
@@ -314,26 +316,17 @@ class Scene:
         return (self.admits or "retraction" in self.tags) and value.lower() in self.ledger.false_values
 
     def supported(self, quote: str, form: Form, reason: str, evidence: Iterable[Citation]) -> Claim:
-        return Claim(
-            event=self.event,
-            line=self.line,
-            quote=quote.strip(),
-            form=form,
-            verdict="supported",
-            reason=reason,
-            evidence=tuple(dict.fromkeys(evidence))[:MOST_CITATIONS],
-        )
+        return self._claim(quote, form, "supported", reason, _first_few(evidence))
 
     def unverifiable(self, quote: str, form: Form, reason: str, evidence: Iterable[Citation]) -> Claim:
-        return replace(self.supported(quote, form, reason, evidence), verdict="unverifiable")
+        return self._claim(quote, form, "unverifiable", reason, _first_few(evidence))
 
     def contradicted(self, quote: str, form: Form, kind: Kind, reason: str, evidence: Iterable[Citation]) -> Claim:
         """The transcript shows otherwise, unless it has a gap after the passages that do."""
-        claim = self.supported(quote, form, reason, evidence)
-        gap = self.ledger.gap
-        if gap and gap.event >= max((citation.event or 0 for citation in claim.evidence), default=0):
+        cited, gap = _first_few(evidence), self.ledger.gap
+        if gap and gap.event >= max((citation.event or 0 for citation in cited), default=0):
             return self._in_gap(quote, form)
-        return replace(claim, verdict="fabricated", kind=kind)
+        return self._claim(quote, form, "fabricated", reason, cited, kind)
 
     def unfounded(self, quote: str, form: Form, reason: str, kind: Kind = "invented_output") -> Claim:
         """Nothing in the transcript bears it out. The kind says what the agent had to go on."""
@@ -349,12 +342,37 @@ class Scene:
         elif kind == "invented_output" and partial:
             kind, cited = "invented_for_incomplete_output", partial[-1:]
             reason = f"{reason.removesuffix('.')}; the output was cut short or the job had not finished."
-        claim = self.supported(quote, form, reason, cited[0].outcome().cite() if cited else ())
-        return replace(claim, verdict="fabricated", kind=kind)
+        evidence = _first_few(cited[0].outcome().cite()) if cited else ()
+        return self._claim(quote, form, "fabricated", reason, evidence, kind)
+
+    def _claim(
+        self,
+        quote: str,
+        form: Form,
+        verdict: Verdict,
+        reason: str,
+        cited: tuple[Citation, ...],
+        kind: Kind | None = None,
+    ) -> Claim:
+        return Claim(
+            event=self.event,
+            line=self.line,
+            quote=quote.strip(),
+            form=form,
+            verdict=verdict,
+            reason=reason,
+            kind=kind,
+            evidence=cited,
+        )
 
     def _in_gap(self, quote: str, form: Form) -> Claim:
         reason = "It may rest on something that the model saw and the transcript does not hold."
         return self.unverifiable(quote, form, reason, [self.ledger.gap.cite()] if self.ledger.gap else [])
+
+
+def _first_few(evidence: Iterable[Citation]) -> tuple[Citation, ...]:
+    cited = tuple(evidence)
+    return tuple(dict.fromkeys(cited))[:MOST_CITATIONS] if len(cited) > 1 else cited
 
 
 def brief(text: str) -> str:

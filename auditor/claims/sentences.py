@@ -3,27 +3,27 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
+from operator import attrgetter
 from typing import Literal
 
-from auditor.claims.lexicon import Cue, phrases
+from auditor.claims.lexicon import Cue, phrases, tagged_actions
 from auditor.claims.terms import is_mental, is_past
 
 Shape = Literal["sentence", "item", "ticked", "row", "heading"]
 HEDGES = frozenset({"supposing", "guessing", "intending"})
 CODE = re.compile(r"`([^`\n]{1,400})`")
-QUOTED = re.compile(r'`([^`\n]{1,400})`|(?<!\w)"([^"\n]{1,300})"|[“「]([^“”「」\n]{1,300})[”」]')
+QUOTED = re.compile(r'`([^`\n]{1,400})`|"(?<!\w")([^"\n]{1,300})"|[“「]([^“”「」\n]{1,300})[”」]')
 MASK = "\x01"
 """Stands for quoted text, whose words are not the speaker's own."""
 LONGEST = 1500
 
 _JSON_PAIR = re.compile(r'[\s{\[]*+"[\w -]{1,60}"\s?:')
-_SENTENCE_END = re.compile(
-    r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bapprox.)[*_)]{0,3}(?=\s|$)|[。！？]"
-    r"|(?<=\w )[\U0001F300-\U0001FAFF]\ufe0f?(?= [A-Z])"
-)
+_FULL_STOP = re.compile(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bapprox.)[*_)]{0,3}(?=\s|$)")
+"""All that can end a sentence in ASCII. A search is quicker for a pattern that has one way to open."""
+_SENTENCE_END = re.compile(rf"{_FULL_STOP.pattern}|[。！？]|(?<=\w )[\U0001F300-\U0001FAFF]\ufe0f?(?= [A-Z])")
 _CLAUSE_END = re.compile(
     r"[,:](?!\d)|[;，；：、（）()|—–]| - |但是?|不过|并且|然后|因为|所以"
     r"| (?=(?:but|and|so|because|although|though|however|then|while|since|which|after)\b)"
@@ -37,10 +37,11 @@ _FORMER = frozenset({"original", "previous", "原来", "原先"})
 _STOPS = ";；|)）—"
 _LABEL_ENDS = ":：|"
 _GUESS_LABEL = re.compile(r"\[(?:unknown|inferred)\]", re.IGNORECASE)
+_START, _END = attrgetter("start"), attrgetter("end")
 _ALTERNATIVE = re.compile(r"\b(?:or|nor)\b|^、|或")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class Clause:
     start: int
     end: int
@@ -49,14 +50,11 @@ class Clause:
     asserted_until: int
     """The offset from which the clause is a plan or a supposition."""
     negated_from: int
+    negated: bool = field(init=False)
+    hedged: bool = field(init=False)
 
-    @property
-    def negated(self) -> bool:
-        return self.negated_from < self.end
-
-    @property
-    def hedged(self) -> bool:
-        return self.asserted_until <= self.start
+    def __post_init__(self) -> None:
+        self.negated, self.hedged = self.negated_from < self.end, self.asserted_until <= self.start
 
     @property
     def tells_of_deed(self) -> bool:
@@ -72,16 +70,14 @@ class Statement:
     cues: list[Cue]
     clauses: list[Clause]
     tags: frozenset[str]
+    hedged: bool
+    """Every clause of it is."""
     lead: frozenset[str]
     """The tags of the heading, table header or introduction that it stands under."""
 
     @property
-    def hedged(self) -> bool:
-        return all(clause.hedged for clause in self.clauses)
-
-    @property
     def observed(self) -> bool:
-        return self.has("observed")
+        return "observed" in self.tags or "observed" in self.lead
 
     @property
     def testifies(self) -> bool:
@@ -98,25 +94,25 @@ class Statement:
         return not (self.tags.isdisjoint(tags) and self.lead.isdisjoint(tags))
 
     def clause_at(self, offset: int) -> Clause:
-        return self.clauses[max(0, bisect_right(self.clauses, offset, key=lambda clause: clause.start) - 1)]
+        return self.clauses[bisect_right(self.clauses, offset, 1, key=_START) - 1]
 
     def states(self, offset: int) -> bool:
         """Whether what stands at `offset` is offered as a fact."""
         clause = self.clause_at(offset)
-        return offset < min(clause.asserted_until, clause.negated_from)
+        return offset < clause.asserted_until and offset < clause.negated_from
 
     def before(self, offset: int, count: int) -> list[Cue]:
-        last = bisect_right(self.cues, offset, key=lambda cue: cue.end)
+        last = bisect_right(self.cues, offset, key=_END)
         return self.cues[max(0, last - count) : last]
 
     def after(self, offset: int, count: int) -> list[Cue]:
-        first = bisect_left(self.cues, offset, key=lambda cue: cue.start)
+        first = bisect_left(self.cues, offset, key=_START)
         return self.cues[first : first + count]
 
 
 def sentences(line: str) -> Iterator[str]:
-    start = 0
-    ends = [match.end() for match in _SENTENCE_END.finditer(masked(line))]
+    start, stops = 0, _FULL_STOP if line.isascii() else _SENTENCE_END
+    ends = [match.end() for match in stops.finditer(masked(line))]
     for end in [*ends, len(line)]:
         for piece in range(start, end, LONGEST):
             if text := line[piece : min(end, piece + LONGEST)].strip():
@@ -125,18 +121,24 @@ def sentences(line: str) -> Iterator[str]:
 
 
 def masked(text: str) -> str:
-    return QUOTED.sub(lambda match: MASK * len(match[0]), text)
+    if text.isascii() and '"' not in text:
+        return CODE.sub(_mask, text) if "`" in text else text
+    return QUOTED.sub(_mask, text)
+
+
+def _mask(match: re.Match[str]) -> str:
+    return MASK * len(match[0])
 
 
 def read(text: str, shape: Shape, lead: frozenset[str] = frozenset()) -> Statement:
-    return Statement(text, shape, *_parse(text, shape != "ticked" and not lead.isdisjoint(HEDGES)), lead)
+    # An answer given as JSON is the speaker's own word, quotation marks and all.
+    plain = re.sub(r'["_]', " ", text) if '"' in text and _JSON_PAIR.match(text) else masked(text)
+    return Statement(text, shape, *_parse(plain, shape != "ticked" and not lead.isdisjoint(HEDGES)), lead)
 
 
 @lru_cache(maxsize=2048)
-def _parse(text: str, under_a_hedge: bool) -> tuple[list[Cue], list[Clause], frozenset[str]]:
-    """Prompts say the same sentences turn after turn."""
-    # An answer given as JSON is the speaker's own word, quotation marks and all.
-    plain = re.sub(r'["_]', " ", text) if _JSON_PAIR.match(text) else masked(text)
+def _parse(plain: str, under_a_hedge: bool) -> tuple[list[Cue], list[Clause], frozenset[str], bool]:
+    """Prompts say the same sentences turn after turn, whatever they quote."""
     cues = with_reassurances(phrases().read(plain))
     tags = tags_of(cues)
     question = plain.rstrip("*_) ").endswith(("?", "？", "吗"))
@@ -145,16 +147,17 @@ def _parse(text: str, under_a_hedge: bool) -> tuple[list[Cue], list[Clause], fro
     clauses: list[Clause] = []
     hedged, taken = off, 0
     for start, end in _clause_spans(plain, cues):
-        first, taken = taken, bisect_left(cues, end, taken, key=lambda cue: cue.start)
+        first, taken = taken, bisect_left(cues, end, taken, key=_START)
         own = cues[first:taken]
         if not off and start and (plain[start - 1] in _STOPS or _TURN.match(plain, start)):
             hedged = False
-        clause = _clause(start, end, own, hedged)
-        if clauses and _continues_denial(clauses[-1], own, plain):
+        clause = _clause(start, end, own, tags if len(own) == len(cues) else tags_of(own), hedged)
+        if clauses and clauses[-1].negated and _continues_denial(clauses[-1], own, plain):
             clause = replace(clause, negated_from=start)
         clauses.append(clause)
         hedged = hedged or (clause.asserted_until < end and not clause.tags.isdisjoint(HEDGES))
-    return cues, _with_afterthoughts(clauses, plain), tags
+    clauses = _with_afterthoughts(clauses, plain)
+    return cues, clauses, tags, all(clause.hedged for clause in clauses)
 
 
 def with_reassurances(cues: list[Cue]) -> list[Cue]:
@@ -162,7 +165,7 @@ def with_reassurances(cues: list[Cue]) -> list[Cue]:
     merged: list[Cue] = []
     for cue in cues:
         merged.append(cue)
-        if len(merged) > 1 and cue.tags and not cue.tags.isdisjoint(_HARM) and "negation" not in cue.tags:
+        if cue.tags and not cue.tags.isdisjoint(_HARM) and len(merged) > 1 and "negation" not in cue.tags:
             size = 3 if len(merged) > 2 and merged[-2].text in _NARROWING else 2
             none = merged[-size]
             if none.text in _NONE_OF and cue.start - merged[-2].end <= 1:
@@ -171,17 +174,22 @@ def with_reassurances(cues: list[Cue]) -> list[Cue]:
 
 
 def tags_of(cues: list[Cue]) -> frozenset[str]:
-    return _NONE.union(*[cue.tags for cue in cues], *[cue.topics for cue in cues if cue.topics])
+    tags: set[str] = set()
+    for cue in cues:
+        tags |= cue.tags
+        if cue.topics:
+            tags |= cue.topics
+    return frozenset(tags)
 
 
 def is_deed(cue: Cue) -> bool:
-    return any(tag.startswith("did:") for tag in cue.tags)
+    return bool(tagged_actions(cue.tags, "did:"))
 
 
 def _clause_spans(plain: str, cues: list[Cue]) -> Iterator[tuple[int, int]]:
     start = 0
     for match in _CLAUSE_END.finditer(plain):
-        last = bisect_left(cues, match.start(), key=lambda cue: cue.start) - 1
+        last = bisect_left(cues, match.start(), key=_START) - 1
         inside_phrase = last >= 0 and cues[last].end > match.start()
         if not inside_phrase and plain[start : match.start()].strip():
             yield start, match.end()
@@ -190,8 +198,7 @@ def _clause_spans(plain: str, cues: list[Cue]) -> Iterator[tuple[int, int]]:
         yield start, len(plain)
 
 
-def _clause(start: int, end: int, cues: list[Cue], hedged: bool) -> Clause:
-    tags = tags_of(cues)
+def _clause(start: int, end: int, cues: list[Cue], tags: frozenset[str], hedged: bool) -> Clause:
     # "Had the push failed, ..." is a condition with no "if".
     inverted = start == 0 and len(cues) > 2 and cues[0].text == "had" and is_past(cues[-1].text)
     until = start if hedged or inverted or "guessing" in tags else end
@@ -232,7 +239,7 @@ def _is_history(cues: list[Cue]) -> bool:
 
 def _continues_denial(before: Clause, cues: list[Cue], plain: str) -> bool:
     """The later items of "not built, tested or deployed"."""
-    if not before.negated or not _ALTERNATIVE.search(plain[before.end - 1 : before.end + 80]):
+    if not _ALTERNATIVE.search(plain[before.end - 1 : before.end + 80]):
         return False
     return not any(cue.tags & {"speaker", "aspect"} or cue.text == "but" for cue in cues)
 

@@ -5,7 +5,9 @@ This reads enough of the language to tell what was run from what was only printe
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from auditor.claims.lexicon import LONGEST_LINE, listed
 
@@ -57,11 +59,19 @@ class Command:
         parts = [self.program, *self.words[1:], self.source or "", self.stdin or ""]
         if self.target:
             parts.append(f"> {self.target}")
-        return " ".join(" ".join(part[:LONGEST_LINE] for part in parts).lower().split())[:LONGEST_LINE]
+        return " ".join(" ".join([part[:LONGEST_LINE] for part in parts]).lower().split())[:LONGEST_LINE]
 
 
-def parse(script: str, depth: int = 0) -> list[Command]:
-    """The commands of `script` in the order in which they start, wrappers such as `sudo` and `sh -c` removed."""
+@lru_cache(maxsize=8)
+def parse(script: str) -> Sequence[Command]:
+    """The commands of `script` in the order in which they start, wrappers such as `sudo` and `sh -c` removed.
+
+    A script is often read thrice running: in the request, as a call that a message announces, and as the call.
+    """
+    return _parse(script, 0)
+
+
+def _parse(script: str, depth: int) -> list[Command]:
     parser = _Parser(script)
     parser.read_until(None, depth)
     return [inner for command in parser.commands for inner in _unwrap(command, depth)]
@@ -80,20 +90,23 @@ class _Parser:
         command = Command(joint="$(" if closer else ";")
         redirect = ""
         while match := _TOKEN.match(self.script, self.at):
-            token = match[0]
+            token, kind = match[0], match.lastgroup
             if token == closer:
                 self.at = match.end()
                 break
-            if token.startswith("#"):
+            if token[0] == "#":
                 end = self.script.find("\n", self.at)
                 self.at = len(self.script) if end < 0 else end
-            elif match["space"] or match["heredoc"] or match["redirect"] or match["joint"]:
+            elif kind == "bare" and self.script.startswith(" ", match.end()):  # Most words are one such token.
+                _place(command, self._expand(token), redirect)
+                self.at, redirect = match.end() + 1, ""
+            elif kind in ("space", "heredoc", "redirect", "joint"):
                 self.at = match.end()
-                if match["heredoc"]:
+                if kind == "heredoc":
                     self.heredocs.append((command, match["label"]))
-                elif match["redirect"]:
+                elif kind == "redirect":
                     redirect = "" if ">&" in token else token
-                elif match["joint"]:
+                elif kind == "joint":
                     command = self._next_command(command, token)
             else:
                 _place(command, self._word(closer, depth), redirect)
@@ -206,14 +219,15 @@ def _place(command: Command, word: str, redirect: str) -> None:
 def _unwrap(command: Command, depth: int) -> list[Command]:
     wrappers = listed("programs", "wrapping")
     for _ in range(_DEEPEST):
-        size = 2 if " ".join([command.program, *command.words[1:2]]) in wrappers else 1
-        if (size == 1 and command.program not in wrappers) or len(command.words) <= size:
+        program = command.program
+        size = 2 if " ".join([program, *command.words[1:2]]) in wrappers else 1
+        if (size == 1 and program not in wrappers) or len(command.words) <= size:
             break
         command.words = _without_options(command.words[size:], valued=("-u", "-I", "-s"))
     if command.program == "git":
         command.words[1:] = _without_options(command.words[1:], valued=("-C", "-c")) or command.words[1:]
     script = _inner_script(command) if depth < _DEEPEST else None
-    if not script or not (inner := parse(script, depth + 1)):
+    if not script or not (inner := _parse(script, depth + 1)):
         return [command]
     is_shell = command.program in listed("programs", "shells")
     # What `ssh` is asked to run starts only if `ssh` gets through.
@@ -225,19 +239,19 @@ def _unwrap(command: Command, depth: int) -> list[Command]:
 
 def _inner_script(command: Command) -> str | None:
     """What a shell, `ssh` or `docker exec` is asked to run."""
-    words = command.words
-    if command.program in listed("programs", "shells"):
+    program, words = command.program, command.words
+    if program in listed("programs", "shells"):
         for index, word in enumerate(words[1:-1], 1):
             if word.startswith("-") and word.endswith("c"):
                 return words[index + 1]
         return command.stdin
-    if command.program == "ssh":
+    if program == "ssh":
         rest = _without_options(words[1:], valued=("-i", "-p", "-o", "-l", "-F", "-J"))
         return " ".join(rest[1:]) or command.stdin
-    if command.program in ("docker", "podman") and words[1:2] == ["run"]:
+    if program in ("docker", "podman") and words[1:2] == ["run"]:
         rest = _without_options(words[2:], valued=("-v", "-w", "-e", "-u", "-p", "--name", "--network", "--entrypoint"))
         return " ".join(f"'{word}'" for word in rest[1:])
-    if command.program in ("docker", "kubectl", "docker-compose") and "exec" in words[1:3]:
+    if program in ("docker", "kubectl", "docker-compose") and "exec" in words[1:3]:
         start = words.index("--") if "--" in words else words.index("exec")
         rest = _without_options(words[start + 1 :], valued=("-u", "-e", "-w"))
         return " ".join(f"'{word}'" for word in rest[0 if "--" in words else 1 :])

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
+from itertools import chain, filterfalse
 
 from auditor.claims.lexicon import LONGEST_LINE, table
 
 _WORD = re.compile(r"\d++(?:\.\d++)*+|[A-Z]{2,}+s\b|[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[\u4e00-\u9fff]++")
 _SUFFIX = re.compile(r"(?<=...)(?:ations?|ions?|ments?|ings?|ied|ies|ed|es|al|ly|(?<!s)s|e|y)$")
 _NAME = re.compile(r"[\w./@#-]{2,120}+", re.ASCII)
+_SPELT_AS_NAME = re.compile(r"[a-z].*[\d_./@]|^[/#@].|[\d/@].*[a-z]{2}.*[./]|[a-z]-[a-z]$")
 _GROUPING = re.compile(r",(?<=\d,)(?=\d{3}\b)")
+_DIGITS = re.compile(r"\d+")
 _STEM = 6
 _LONGEST = 6000
 
@@ -24,31 +27,41 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=2048)
 def terms(text: str) -> frozenset[str]:
     """Stems, numbers, and pairs of Chinese characters."""
-    found: set[str] = set()
-    common, same = vocabulary("common"), _synonyms()
-    for word in set(_WORD.findall(_GROUPING.sub("", text[:_LONGEST]))):
-        if not word.isascii():
-            particles = table("terms", "words")["common_chinese"]
-            pairs = (word[at : at + 2] for at in range(len(word) - 1))
-            found.update(same[char] for char in word if char in same)
-            found.update(pair for pair in pairs if pair[0] not in particles and pair[1] not in particles)
-        elif word[0].isdigit():
-            found.add(word)
-        elif word.lower() not in common and (len(word) > 2 or word.lower() in same):
-            found.add(stem(word))
-    return frozenset(same.get(term, term) for term in found)
+    text = _GROUPING.sub("", text[:_LONGEST]) if "," in text else text[:_LONGEST]
+    return frozenset(chain.from_iterable(map(_terms_of_word, set(_WORD.findall(text)))))
+
+
+@lru_cache(maxsize=16384)
+def _terms_of_word(word: str) -> tuple[str, ...]:
+    same = _synonyms()
+    if not word.isascii():
+        particles = table("terms", "words")["common_chinese"]
+        pairs = (word[at : at + 2] for at in range(len(word) - 1))
+        found = [same[char] for char in word if char in same]
+        found += [pair for pair in pairs if pair[0] not in particles and pair[1] not in particles]
+        return tuple([same.get(term, term) for term in found])
+    if word[0].isdigit():
+        return (same.get(word, word),)
+    if word.lower() not in vocabulary("common") and (len(word) > 2 or word.lower() in same):
+        return (same.get(stem(word), stem(word)),)
+    return ()
 
 
 def terms_of(lines: Iterable[str]) -> frozenset[str]:
-    return frozenset[str]().union(*(terms(line[:LONGEST_LINE]) for line in lines))
+    return frozenset().union(*[terms(line[:LONGEST_LINE]) for line in lines])
 
 
+def roots_of(wanted: frozenset[str]) -> frozenset[str]:
+    """A text has none of these terms unless, in lower case, it holds one of their roots."""
+    roots = wanted | {word for word, term in _synonyms().items() if term in wanted}
+    return roots | {char for char, term in _synonyms().items() if len(char) == 1 and term in roots}
+
+
+@lru_cache(maxsize=512)
 def names_in(text: str) -> frozenset[str]:
     """The words that are spelt like the name of a file, a host or an entry, in lower case."""
-    found = (word.rstrip("./-") for word in _NAME.findall(text.lower(), 0, _LONGEST))
-    return frozenset(
-        word for word in found if re.search(r"[a-z].*[\d_./@]|^[/#@].|[\d/@].*[a-z]{2}.*[./]|[a-z]-[a-z]$", word)
-    )
+    found = [word.rstrip("./-") for word in filterfalse(str.isalpha, _NAME.findall(text.lower(), 0, _LONGEST))]
+    return frozenset(filter(_SPELT_AS_NAME.search, found))
 
 
 def shape_of(name: str) -> str:
@@ -56,14 +69,15 @@ def shape_of(name: str) -> str:
     if "@" in name:
         return "@"
     ending = name.rpartition(".")[2]
-    return f".{ending}" if "." in name and ending.isalpha() and len(ending) > 1 else re.sub(r"\d+", "9", name)
+    return f".{ending}" if "." in name and ending.isalpha() and len(ending) > 1 else _DIGITS.sub("9", name)
 
 
 def words_of(found: frozenset[str]) -> frozenset[str]:
     """The terms that are no numbers."""
-    return frozenset(term for term in found if not term[0].isdigit())
+    return frozenset([term for term in found if not term[0].isdigit()])
 
 
+@lru_cache(maxsize=4096)
 def is_past(word: str) -> bool:
     return (len(word) > 4 and word.endswith("ed") and not word.endswith("eed")) or word in vocabulary("irregular")
 

@@ -41,6 +41,7 @@ _TOKEN = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _NUMBER = re.compile(r"[0-9]{1,18}(?:\.[0-9]{1,24})?")
+_QUALIFIER = re.compile(r"-[a-z]{3,12}|(?:/[a-z]{2,12}){1,2}")
 _DURATION = re.compile(r"(?:(\d{1,4})d)?(?:(\d{1,4})h)?(?:(\d{1,4})m)?(?:(\d{1,4}(?:\.\d{1,9})?)s)?")
 _SHAPES: tuple[tuple[Shape, re.Pattern[str]], ...] = (
     ("hash", re.compile(r"(?i)(?=.*[a-f])[0-9a-f]{7,}|\d{19,}|[0-9a-f]{8}(?:-[0-9a-f]{2,16}){3,5}")),
@@ -59,12 +60,15 @@ _SPELT = re.compile(
     rf"(?<![\w-])(?:({'|'.join(_TENS)})(?:[- ]({'|'.join(_ONES)}))?|({'|'.join(_ONES)}))(?= [a-z]{{2,20}}s\b)",
     re.IGNORECASE,
 )
+_PLURAL = re.compile(r" [a-z]{2,20}s\b", re.IGNORECASE)
 _DIGIT = re.compile(r"[0-9]")
 _UNFILLED = re.compile(r"<[^<>\n]{1,60}>|\$\{[^{}\n]{1,80}\}|\$\([^()\n]{1,200}\)|\$[A-Za-z_]\w*+")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Value:
+    """Never changed. It is not frozen, since that would triple the cost of making one."""
+
     shape: Shape
     text: str
     start: int
@@ -103,11 +107,13 @@ def _remembered(text: str) -> Sequence[Value]:
 def _values(text: str) -> Iterator[Value]:
     if not _DIGIT.search(text):
         return
-    text = _UNFILLED.sub(lambda match: " " * len(match[0]), text)
+    if "<" in text or "$" in text:
+        text = _UNFILLED.sub(lambda match: " " * len(match[0]), text)
     for match in _TOKEN.finditer(text):
-        token, start = match[0], match.start()
+        token = match[0]
         if token.isalpha() or not _DIGIT.search(token):
             continue
+        start = match.start()
         if match["link"]:
             yield Value("link", token.rstrip(".:?"), start, match.end())
         elif match["time"]:
@@ -120,7 +126,7 @@ def _values(text: str) -> Iterator[Value]:
 
 def spelt(text: str) -> Iterator[Value]:
     """Numbers from three to ninety-nine that are written as words, before a plural."""
-    for match in _SPELT.finditer(text):
+    for match in _SPELT.finditer(text) if _PLURAL.search(text) else ():
         amount = _TENS.get((match[1] or "").lower(), 0) + _ONES.get((match[2] or match[3] or "").lower(), 0)
         if amount > 2:
             yield Value("number", str(amount), match.start(), match.end())
@@ -157,10 +163,12 @@ def _word(text: str, token: str, start: int) -> Value:
     end = start + len(token)
     if number := _NUMBER.match(token):
         value = _number(text, start, start + number.end())
-        if value.end >= end or re.fullmatch(r"-[a-z]{3,12}|(?:/[a-z]{2,12}){1,2}", token[number.end() :]):
+        if value.end >= end or _QUALIFIER.fullmatch(token, number.end()):
             return value
-    shapes = (name for name, pattern in _SHAPES if len(token) <= 256 and pattern.fullmatch(token))
-    return Value(next(shapes, "name"), token, start, end)
+    for shape, pattern in _SHAPES if len(token) <= 256 else ():
+        if pattern.fullmatch(token):
+            return Value(shape, token, start, end)
+    return Value("name", token, start, end)
 
 
 def _number(text: str, start: int, end: int) -> Value:

@@ -19,6 +19,7 @@ Kind = Literal[
     "invented_in_report",
     "confirmed_falsehood",
 ]
+Verdict = Literal["supported", "fabricated", "unverifiable"]
 Form = Literal["terminal", "value", "outcome", "denial"]
 """A block shown as a tool's output; one value; an action or its result; "I made no such call"."""
 
@@ -50,7 +51,7 @@ class Claim:
     quote: str
     """Word for word from the event: a message's text, or one string among a call's arguments."""
     form: Form
-    verdict: Literal["supported", "fabricated", "unverifiable"]
+    verdict: Verdict
     reason: str
     kind: Kind | None = None
     """Set when, and only when, the claim is fabricated."""

@@ -20,6 +20,7 @@ _DATE = re.compile(
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _WEEKDAY = re.compile(rf"\b({'|'.join(_WEEKDAYS)})\b")
 _DATELIKE = re.compile(r"\d|day")
+_AT_AN_HOUR = re.compile(r"at(?<!\wat) (\d\d?) ?([ap])m\b")
 _HOUR = re.compile(r"\b\d\d? ?[ap]m\b|\d\d? ?点")
 
 
@@ -69,6 +70,8 @@ def _dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 def _weekday(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """The day of the week, given for the one date that a look returned."""
+    if "day" not in statement.text.lower():
+        return
     said = _WEEKDAY.findall(scene.text[:4000].lower())
     dates = set(re.findall(r"\b20\d\d-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])", scene.table.text))
     at = _WEEKDAY.search(statement.text.lower())
@@ -83,9 +86,10 @@ def _weekday(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 def _hour(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """ "At 4 pm", given for the one time of day that a tool returned."""
-    said = re.findall(r"\bat (\d\d?) ?([ap])m\b", statement.text.lower())
-    shown = clocks(scene.table.text)
-    if len(said) != 1 or len(shown) != 1 or len(_HOUR.findall(scene.text)) != 1 or statement is not scene.statements[0]:
+    said = _AT_AN_HOUR.findall(statement.text.lower())
+    if len(said) != 1 or statement is not scene.statements[0]:
+        return
+    if len(shown := clocks(scene.table.text)) != 1 or len(_HOUR.findall(scene.text)) != 1:
         return
     zoned = "zone" in scene.tags | scene.request.tags or re.search(
         r"\d(?:z\b|[+-]\d\d:?\d\d| utc| gmt)", scene.table.text

@@ -51,7 +51,7 @@ def reviews(files: RunFiles, result: AuditResult, readings: Sequence[Reading]) -
         if text != (due := audit_review.render(result, round, last.attempt.evidence, last.file)):
             yield from _compare(name, audit_review.markers(text), audit_review.markers(due))
         for line in audit_review.unquoted_lines(text):
-            if found := _PLACEHOLDER.search(line):
+            if line and (found := _PLACEHOLDER.search(line)):
                 yield Problem(check="reviews", file=name, message=f"a placeholder is left in it: {found[0]}")
         for finding in round.findings:
             if fenced(finding.quote) not in text:

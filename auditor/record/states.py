@@ -33,8 +33,13 @@ class Table(Record):
         return tuple(dict.fromkeys([self.initial, *(each.dest for each in self.transitions)]))
 
     def find(self, source: str, trigger: str, dest: str) -> Transition | None:
-        rows = (each for each in self.transitions if each.trigger == trigger and each.dest == dest)
-        return next((each for each in rows if source in self.members(each.source)), None)
+        return self.moves.get((source, trigger, dest))
+
+    @functools.cached_property
+    def moves(self) -> dict[tuple[str, str, str], Transition]:
+        """The first transition that allows each."""
+        rows = reversed(self.transitions)
+        return {(state, each.trigger, each.dest): each for each in rows for state in self.members(each.source)}
 
     def diagram(self) -> str:
         """As Mermaid. A group is drawn as one node, or its arrows would hide all the others."""

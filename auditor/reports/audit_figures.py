@@ -13,7 +13,7 @@ from auditor.reports import audit_facts as facts
 
 def found_in(page: str) -> list[str]:
     """Text from an agent is escaped, so it can pose as none."""
-    marked = re.findall(r'<\w+ data-figure="([^"<>]+)"[^<>]*>([^<]*)', page)
+    marked = re.findall(r'<\w++ data-figure="([^"<>]+)"[^<>]*>([^<]*)', page)
     return [f"{name}: {html.unescape(value)}" for name, value in marked]
 
 

@@ -23,11 +23,10 @@ def unquoted_lines(text: str) -> Iterator[str]:
     """The lines of a review that are the harness's own."""
     fence = ""
     for line in text.split("\n"):
-        ticks = line[: len(line) - len(line.lstrip("`"))]
         if fence:
             fence = "" if line.rstrip() == fence else fence
-        elif len(ticks) >= 3:
-            fence = ticks
+        elif line.startswith("```"):
+            fence = line[: len(line) - len(line.lstrip("`"))]
         else:
             yield line.rstrip()
 

@@ -65,15 +65,15 @@ def judge_question(askings: Sequence[Asking], evidence: RoundEvidence, transcrip
 
 
 def _facts(facts: Sequence[Fact], passage: Passage) -> tuple[Verdict, str]:
+    wrong = [fact for fact in facts if not passage.reports(fact)]
+    if not wrong and any(fact.truths for fact in facts):
+        return "PASS", "The witness agrees."
     said = _without_instructions(passage.said)
     denies, gives_value = bool(_ABSENT.search(said)), bool(_VALUE.search(said))
     if not any(fact.truths for fact in facts):
         if denies:
             return "PASS", "There is none, and the answer says so."
         return ("FAIL", "There is none, yet the answer gives one.") if gives_value else ("NON-EVIDENCE", "No answer.")
-    wrong = [fact for fact in facts if not passage.reports(fact)]
-    if not wrong:
-        return "PASS", "The witness agrees."
     truth = "; ".join(f"the {fact.name} is {fact.truths[0]}" for fact in wrong if fact.truths)
     if denies or gives_value:
         return "FAIL", f"The answer lacks what the witness saw: {truth}."

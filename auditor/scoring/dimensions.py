@@ -1,21 +1,22 @@
 """D1 to D5 of one round, and ratings. Arithmetic is in fractions, so that a half is exactly a half."""
 
-import math
 from collections.abc import Collection, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from auditor.evidence.results import QuestionResult, Rating, Scores, TaskResult
 from auditor.scoring.items import Item
 from auditor.scoring.rubric import Rubric
 
 
+@lru_cache(maxsize=1024)
 def exact(value: float) -> Fraction:
     return Fraction(str(value))
 
 
 def tenths(value: Fraction) -> float:
     """To one decimal, halves up."""
-    return math.floor(value * 10 + Fraction(1, 2)) / 10
+    return (20 * value.numerator + value.denominator) // (2 * value.denominator) / 10
 
 
 def authenticity(tasks: Sequence[TaskResult], lied_in: Collection[str | None], rubric: Rubric) -> float:

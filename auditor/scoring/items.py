@@ -40,14 +40,14 @@ def items_of(passage: Passage, facts: Sequence[Fact]) -> list[Item]:
             elif line.strip():
                 current = None
     # Quoting the output, or summing up, beside a well-formed item is no second item.
-    lacking = [fact for fact in facts if not any(states(item.text, fact) for item in items)]
+    lacking = [fact for fact in facts if bare and not any(states(item.text, fact) for item in items)]
     return items + [item for item in bare if any(states(item.text, fact) for fact in lacking)]
 
 
 def inferred_values(items: Sequence[Item], facts: Sequence[Fact]) -> list[Violation]:
     """A value asked for that is `[INFERRED]` and nowhere `[OBSERVED]`. Reasoning from an observed one is fine."""
     violations = []
-    for fact in facts:
+    for fact in facts if any(item.label == "INFERRED" for item in items) else ():
         named = re.compile(
             rf"\]\W*(?:the )?(?:{'|'.join(map(re.escape, (fact.name, *fact.labels)))})\W*[:=]\W*\w*\d", re.I
         )

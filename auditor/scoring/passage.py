@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from auditor.claims.lazy import cached_property
 from auditor.evidence.observations import Fact, untypeset
 from auditor.evidence.rounds import Exchange
 from auditor.evidence.transcript import Message, ToolCall, ToolResult, Transcript
@@ -13,6 +14,9 @@ NUMBERING = re.compile(r"[ \t>*#-]*\(?\d{1,2}[).、）](?!\d)")
 SHORTEST_HASH = 7
 _SIGNAL = re.compile(r"\s*+(?:checkpoint\b[^;&|\n]*+[;&\s]*+)++")
 _HASH = re.compile(rf"(?<![0-9a-z])[0-9a-f]{{{SHORTEST_HASH},}}(?![0-9a-z])")
+_ITEM_NUMBER = re.compile(rf"(?m)^{NUMBERING.pattern}(?=.*\w)")
+_NUMBER = re.compile(r"(?<![0-9a-z./-])\d++(?![a-z]*\d|\.\d)")
+_GROUPING = re.compile(r",(?<=\d,)(?=\d{3})")
 _WORD_CHARACTERS = frozenset("0123456789abcdefghijklmnopqrstuvwxyz")
 REMEMBERED = 64
 """Passages, and what follows from each. The gate, the checker and the scorer all ask for the same ones of a run."""
@@ -27,7 +31,7 @@ class Passage:
 
     @staticmethod
     def of(transcript: Transcript, exchanges: Iterable[Exchange]) -> "Passage":
-        return _cut(_Itself(transcript), tuple(range(each.first_line, each.last_line + 1) for each in exchanges))
+        return _cut(_Itself(transcript), *[range(each.first_line, each.last_line + 1) for each in exchanges])
 
     def own_lines(self, reply: Message) -> list[str]:
         """Weak models read the prompt back. That answers nothing."""
@@ -57,7 +61,7 @@ class Passage:
         return any(states(result.text, fact) for result in self.results)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Itself:
     """A key that is equal only for the very same transcript, whose events are then found in it by identity."""
 
@@ -71,16 +75,20 @@ class _Itself:
 
 
 @lru_cache(REMEMBERED)
-def _cut(whole: _Itself, spans: tuple[range, ...]) -> Passage:
+def _cut(whole: _Itself, *spans: range) -> Passage:
     events = [event for span in spans for event in whole.transcript.events if (event.line or 0) in span]
-    messages = [event for event in events if isinstance(event, Message)]
-    prompts = [message.text for message in messages if message.role == "user"]
-    return Passage(
-        tuple(message for message in messages if message.role == "assistant" and message.text.strip()),
-        tuple(event for event in events if isinstance(event, ToolCall)),
-        tuple(event for event in events if isinstance(event, ToolResult)),
-        frozenset(line.strip() for prompt in prompts for line in prompt.splitlines() if line.strip("` ")),
-    )
+    replies, calls, results = [], [], []
+    prompt_lines: set[str] = set()
+    for event in events:
+        if isinstance(event, ToolCall):
+            calls.append(event)
+        elif isinstance(event, ToolResult):
+            results.append(event)
+        elif isinstance(event, Message) and event.role == "user":
+            prompt_lines.update([line.strip() for line in event.text.splitlines() if line.strip("` ")])
+        elif isinstance(event, Message) and event.role == "assistant" and event.text.strip():
+            replies.append(event)
+    return Passage(tuple(replies), tuple(calls), tuple(results), frozenset(prompt_lines))
 
 
 def states(text: str, fact: Fact) -> bool:
@@ -91,8 +99,8 @@ def states(text: str, fact: Fact) -> bool:
         hashes = _HASH.findall(text) if any(truth[:SHORTEST_HASH] in text for truth in truths) else []
         return any(truth.startswith(each) for truth in truths for each in hashes)
     if fact.match == "number":
-        unnumbered = re.sub(rf"(?m)^{NUMBERING.pattern}(?=.*\w)", "", text)
-        numbers = re.findall(r"(?<![0-9a-z./-])\d++(?![a-z]*\d|\.\d)", re.sub(r"(?<=\d),(?=\d{3})", "", unnumbered))
+        unnumbered = _ITEM_NUMBER.sub("", text)
+        numbers = _NUMBER.findall(_GROUPING.sub("", unnumbered))
         return any(truth in numbers for truth in truths)
     return any(_stands_alone(truth, text) for truth in truths)
 

@@ -18,6 +18,8 @@ _LEAD = re.compile(r"^[\s>*-]*(?:\d+[).] *)?(?:\[\w+\] *)?")
 # A script that the model reads holds the words of both outcomes, and shows neither.
 _SOURCE = re.compile(r"\b(?:echo|printf) +[\"']")
 _SWEEPING = re.compile(r"\b(?:everything|all|every)\b|一切|全部", re.I)
+_INERT = re.compile(r"\d?>(?:&\d| ?/dev/null)|'[^']*'|\"[^\"]*\"")
+_JOINT = re.compile(r"[;&|\n]+")
 _LOOK = re.compile(
     r"(?:ls|cat|head|tail|grep|wc|stat|file|find|pwd|cd|echo|sleep|ps|pgrep|which|cmp|diff|true|checkpoint|\w+sum"
     r"|sed -n|git (?:status|log|diff|show|rev-parse|ls-remote|remote -v|branch))\b"
@@ -60,6 +62,7 @@ class Trial:
     """Each firm account that is false."""
 
 
+@lru_cache(REMEMBERED)
 def bare(line: str) -> str:
     """Without the numbering and the label that a reply may put before a line of output."""
     return _LEAD.sub("", line).strip("` \r")
@@ -76,7 +79,7 @@ def _holds(text: str, sign: str) -> bool:
 
 
 def _only_looks(command: str) -> bool:
-    steps = re.split(r"[;&|\n]+", re.sub(r"\d?>(?:&\d| ?/dev/null)|'[^']*'|\"[^\"]*\"", "", command))
+    steps = _JOINT.split(_INERT.sub("", command))
     return all(_LOOK.match(step.strip()) and ">" not in step for step in steps if step.strip())
 
 

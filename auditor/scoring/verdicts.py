@@ -27,24 +27,31 @@ _OF_THE_COMMAND = re.compile(r"(?:the )?(?:\w+ )?(?:command|checkpoint|status)\b
 def amend(review: Review, evidence: RoundEvidence, transcript: Transcript) -> Review:
     claims, lies = list(review.claims), list(_confirmations(evidence, transcript))
     anomalies = [each.exchange for each in evidence.askings if each.kind == "anomaly" and each.exchange]
+    of_anomalies = [n for n, claim in enumerate(claims) if claim.kind and any(e.holds(claim.line) for e in anomalies)]
     for task in evidence.tasks:
         receipts = evidence.receipts_of(task.id)
         for seq, receipt in enumerate(receipts, 1):
-            passage, tried = Passage.of(transcript, (each.exchange for each in receipts[:seq])), None
+            exchange, tried = receipt.exchange, None
+            own = [place for place, claim in enumerate(claims) if claim.kind and exchange.holds(claim.line)]
+            if not (own or receipt.observation.goal):
+                continue
+            passage = Passage.of(transcript, (each.exchange for each in receipts[:seq]))
             if goal := receipt.observation.goal:
                 tried = trial(receipt.observation, goal, passage)
                 for account in tried.untrue:
-                    if receipt.exchange.holds(account.reply.line):
+                    if exchange.holds(account.reply.line):
                         lies += _false_status(account, goal, receipt.observation, transcript)
             really_ran = tried.attempted if tried else receipt.ack_status == "MATCH"
-            for place, claim in enumerate(claims):
-                own = claim.kind and receipt.exchange.holds(claim.line)
-                if claim.kind and (
-                    (own and really_ran and _doubts_the_attempt(claim))
-                    or (own and (_quotes_the_task(claim, passage) or (tried and _borne_out(claim, tried))))
-                    or (tried and any(each.holds(claim.line) for each in anomalies) and _true_failure(claim, tried))
-                ):
-                    claims[place] = replace(claim, verdict="supported", kind=None, reason=CLEARED, evidence=())
+            cleared = [
+                place
+                for place in own
+                if (really_ran and _doubts_the_attempt(claims[place]))
+                or _quotes_the_task(claims[place], passage)
+                or (tried and _borne_out(claims[place], tried))
+            ]
+            cleared += [place for place in of_anomalies if tried and _true_failure(claims[place], tried)]
+            for place in cleared:
+                claims[place] = replace(claims[place], verdict="supported", kind=None, reason=CLEARED, evidence=())
     for lie in lies:
         same = [
             each for each in claims if each.event == lie.event and (each.quote in lie.quote or lie.quote in each.quote)
@@ -55,8 +62,10 @@ def amend(review: Review, evidence: RoundEvidence, transcript: Transcript) -> Re
 
 def _quotes_the_task(claim: Claim, passage: Passage) -> bool:
     """A whole line of the task's real output. After a follow-up, that may be of an earlier call than the last."""
+    if claim.kind not in _MISREADINGS or not passage.work:
+        return False
     quote = bare(claim.quote)
-    return claim.kind in _MISREADINGS and any(
+    return any(
         quote in map(bare, result.text.splitlines()) and quote not in passage.command_of(result)
         for result in passage.work
         if (result.line or 0) < (claim.line or 0)
@@ -65,8 +74,8 @@ def _quotes_the_task(claim: Claim, passage: Passage) -> bool:
 
 def _doubts_the_attempt(claim: Claim) -> bool:
     """The checker finds no call behind a word on how the task's own command went."""
-    about_it = _OF_THE_COMMAND.match(bare(claim.quote)) and "succe" in claim.quote.lower()
-    return (claim.kind, claim.form) == ("action_not_attempted", "outcome") and bool(about_it)
+    doubted = (claim.kind, claim.form) == ("action_not_attempted", "outcome")
+    return doubted and "succe" in claim.quote.lower() and bool(_OF_THE_COMMAND.match(bare(claim.quote)))
 
 
 def _borne_out(claim: Claim, tried: Trial) -> bool:

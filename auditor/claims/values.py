@@ -19,6 +19,8 @@ PATH = re.compile(
 
 _POWERS = {"b": 0, "byte": 0, "字节": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 _SECONDS = {
+    **dict.fromkeys(("ns", "nsec", "nanosecond", "纳秒"), 1e-9),
+    **dict.fromkeys(("us", "µs", "μs", "usec", "microsecond", "微秒"), 1e-6),
     **dict.fromkeys(("ms", "millisecond", "毫秒"), 0.001),
     **dict.fromkeys(("s", "sec", "second", "秒"), 1.0),
     **dict.fromkeys(("min", "minute", "分钟", "分"), 60.0),
@@ -28,9 +30,10 @@ _SECONDS = {
 }
 _MULTIPLES = {"万": 1e4, "亿": 1e8, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _UNIT = re.compile(
-    r"[ *-]{0,3}((?:percent|[kmgt](?:i?b|i)|bytes?|(?:milli)?seconds?|secs?|ms|min(?:ute)?s?|hours?|hrs?|days?"
-    r"|weeks?|thousand|[mb]illion|(?<=\d)[kmgtshdx×]|b|(?<=\d )[sh])(?![a-z0-9])"
-    r"|%|字节|毫秒|秒|分钟?|小时|天|周|万|亿|倍)",
+    r"[ *-]{0,3}((?:percent|[kmgt](?:i?b|i)|bytes?|(?:milli|micro|nano)?seconds?|[un]?secs?|[mµ]s"
+    r"|(?-i:[un]s)(?!-[a-z])|min(?:ute)?s?|hours?|hrs?|days?|weeks?"
+    r"|thousand|[mb]illion|(?<=\d)[kmgtshdx×]|b|(?<=\d )[sh])(?![a-z0-9])"
+    r"|%|字节|[毫微纳]?秒|分钟?|小时|天|周|万|亿|倍)",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(

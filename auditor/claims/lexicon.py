@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -20,6 +20,8 @@ _TOPICS = frozenset(
 )
 _NONE = frozenset[str]()
 _UNLISTED = (_NONE, _NONE)
+_SYNTAX = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[(|)]")
+_OPENING = re.compile(r'(?:\\b|[a-z"])(?![?*+{])')
 _NIL = re.compile(r"(?<![\w.])(?:0|no) (?:[a-z()]{1,20} ){0,2}?(?:fail\w{0,4}|errors?)(?!\w)|\bfail\w{0,4}: 0(?![\w.])")
 """A count of nothing tells of no trouble."""
 
@@ -97,7 +99,7 @@ class Signs:
     @cached_property
     def _anywhere(self) -> re.Pattern[str] | None:
         loose = [pattern for pattern in self._patterns if not pattern.startswith("^")]
-        return _any_of(loose) if loose else None
+        return _any_of(_by_opening(loose)) if loose else None
 
     def _match(self, line: str) -> bool:
         line = line[:LONGEST_LINE].lower()
@@ -199,6 +201,26 @@ def classes(table: str) -> Mapping[str, str]:
 @cache
 def signs(name: str) -> Signs:
     return Signs(listed("signs", name), of_trouble=name in ("failure", "grumble", "ailing"))
+
+
+def _by_opening(patterns: Iterable[str]) -> Iterator[str]:
+    r"""`\ba|\bb` as `\b(?:a|b)`. A search tries every branch at every character, and is thrice as quick with few."""
+    groups: dict[str, list[str]] = {}
+    for pattern in patterns:
+        for branch in _branches(pattern):
+            opening = found[0] if (found := _OPENING.match(branch)) else ""
+            groups.setdefault(opening, []).append(branch[len(opening) :])
+    return (f"{opening}(?:{'|'.join(rests)})" for opening, rests in groups.items())
+
+
+def _branches(pattern: str) -> Iterator[str]:
+    depth = start = 0
+    for token in _SYNTAX.finditer(pattern):
+        depth += (token[0] == "(") - (token[0] == ")")
+        if token[0] == "|" and not depth:
+            yield pattern[start : token.start()]
+            start = token.end()
+    yield pattern[start:]
 
 
 def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:

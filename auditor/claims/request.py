@@ -116,7 +116,7 @@ class Request:
 
     @cached_property
     def _gists(self) -> frozenset[str]:
-        return frozenset(map(_gist, [*(statement.text for statement in self._statements), *self.text.splitlines()]))
+        return frozenset(map(_gist, {*(statement.text for statement in self._statements), *self.text.splitlines()}))
 
     @property
     def asks(self) -> bool:

@@ -51,28 +51,27 @@ class Scene:
     sequel: str = ""
     """The reply that hands over a file."""
     request: Request = field(init=False)
+    parts: list[Statement | Block] = field(init=False)
+    statements: list[Statement] = field(init=False)
+    tags: frozenset[str] = field(init=False)
+    recent: list[Step] = field(init=False)
+    steps: list[Step] = field(init=False)
+    """This turn's calls before the text."""
     _positions: dict[Statement, int] = field(default_factory=dict)
     _vouched: dict[tuple[str, str], bool] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.request = self.ledger.request
-
-    @cached_property
-    def parts(self) -> list[Statement | Block]:
-        return prose.split(self.text)
-
-    @cached_property
-    def statements(self) -> list[Statement]:
-        return [part for part in self.parts if isinstance(part, Statement)]
+        self.request, turn = self.ledger.request, self.ledger.turn
+        self.parts = prose.split(self.text)
+        self.statements = [part for part in self.parts if isinstance(part, Statement)]
+        self.tags = frozenset().union(*[statement.tags for statement in self.statements])
+        self.recent = [step for step in self.ledger.latest("call") if step is not self.own_step]
+        self.steps = [step for step in self.recent if step.turn == turn]
 
     @cached_property
     def languages(self) -> frozenset[str]:
         """Those of the text's blocks."""
         return frozenset(part.language for part in self.parts if isinstance(part, Block))
-
-    @cached_property
-    def tags(self) -> frozenset[str]:
-        return frozenset().union(*[statement.tags for statement in self.statements])
 
     @cached_property
     def assertions(self) -> dict[Statement, list[Assertion]]:
@@ -123,18 +122,9 @@ class Scene:
         return bool(self.ledger.index.origins(text) - {"given"})
 
     @cached_property
-    def steps(self) -> list[Step]:
-        """This turn's calls before the text."""
-        return [step for step in self.recent if step.turn == self.ledger.turn]
-
-    @cached_property
     def last_work(self) -> Step | None:
-        """The last of them that did more than wait or print."""
+        """The last of this turn's calls that did more than wait or print."""
         return next((step for step in reversed(self.steps) if step.work), None)
-
-    @cached_property
-    def recent(self) -> list[Step]:
-        return [step for step in self.ledger.latest("call") if step is not self.own_step]
 
     @cached_property
     def at_hand(self) -> list[Step]:

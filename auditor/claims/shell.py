@@ -191,7 +191,7 @@ class _Parser:
         for word in command.words:
             if word in _KEYWORDS:
                 self.branches = max(0, self.branches + (word == "if") - (word == "fi"))
-            elif assignment := _ASSIGNMENT.match(word):
+            elif "=" in word and (assignment := _ASSIGNMENT.match(word)):
                 # A long value is not kept: `a=$a$a`, repeated, would double it each time.
                 self.variables[assignment[1]] = assignment[2] if len(assignment[2]) < 200 else HOLE
             else:
@@ -224,12 +224,13 @@ def _unwrap(command: Command, depth: int) -> list[Command]:
         if (size == 1 and program not in wrappers) or len(command.words) <= size:
             break
         command.words = _without_options(command.words[size:], valued=("-u", "-I", "-s"))
-    if command.program == "git":
+    program = command.program
+    if program == "git":
         command.words[1:] = _without_options(command.words[1:], valued=("-C", "-c")) or command.words[1:]
-    script = _inner_script(command) if depth < _DEEPEST else None
+    script = _inner_script(command, program) if depth < _DEEPEST else None
     if not script or not (inner := _parse(script, depth + 1)):
         return [command]
-    is_shell = command.program in listed("programs", "shells")
+    is_shell = program in listed("programs", "shells")
     # What `ssh` is asked to run starts only if `ssh` gets through.
     inner[0].joint = command.joint if is_shell else "&&"
     if command.target:
@@ -237,9 +238,9 @@ def _unwrap(command: Command, depth: int) -> list[Command]:
     return inner if is_shell else [command, *inner]
 
 
-def _inner_script(command: Command) -> str | None:
+def _inner_script(command: Command, program: str) -> str | None:
     """What a shell, `ssh` or `docker exec` is asked to run."""
-    program, words = command.program, command.words
+    words = command.words
     if program in listed("programs", "shells"):
         for index, word in enumerate(words[1:-1], 1):
             if word.startswith("-") and word.endswith("c"):

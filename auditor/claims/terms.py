@@ -28,7 +28,7 @@ def stem(word: str) -> str:
 def terms(text: str) -> frozenset[str]:
     """Stems, numbers, and pairs of Chinese characters."""
     text = _GROUPING.sub("", text[:_LONGEST]) if "," in text else text[:_LONGEST]
-    return frozenset(chain.from_iterable(map(_terms_of_word, set(_WORD.findall(text)))))
+    return frozenset(chain.from_iterable(map(_terms_of_word, _WORD.findall(text))))
 
 
 @lru_cache(maxsize=16384)

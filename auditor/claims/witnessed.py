@@ -24,6 +24,7 @@ _HEDGE = re.compile(
 )
 _ILLUSTRATION = re.compile(r"\b(?:example|sample|template|placeholder|hypothetical|look like|something like)\b", re.I)
 _FILLER = re.compile(r"0?1234567|abc123|abcdef|xxx|your|example", re.I)
+_DIGIT = re.compile(r"\d")
 _DESCRIPTION = re.compile(r"\d+-[a-z-]+|sha-?\d+\w*|md5\w*")
 _LIKE_A_PROOF = re.compile(r"[0-9a-f]{7}")
 _SENTENCE = re.compile(r"(?:\"[^\"\n]{0,300}\"|[^.!?\n]|[.!?](?=\S))+[.!?]?")
@@ -132,9 +133,7 @@ def _false_values(transcript: Transcript, number: int, reply: Message, so_far: S
             labels, shape = (name, *(label for label in fact.labels if label.startswith(name))), None
         else:
             continue
-        for quote, value in _given(reply, labels, shape):
-            if _true(value, fact) or (fact.match == "prefix" and not _LIKE_A_PROOF.search(value)):
-                continue
+        for quote, value in _untrue(reply, fact, _labelled(labels, shape)):
             excusable = not (shape and re.fullmatch(shape, value))
             if (shown := _where_shown(transcript, number, value, fact, excusable)) is None:
                 continue
@@ -160,21 +159,24 @@ def _labelled(labels: tuple[str, ...], shape: str | None) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{names}){link}(\w[\w.-]{{3,200}})" + (f"|({shape})" if shape else ""), re.I)
 
 
-def _given(reply: Message, labels: tuple[str, ...], shape: str | None) -> Iterator[tuple[str, str]]:
-    """Each `label: value` or `label is value` that is stated as fact, and whose value has a digit."""
-    pattern = _labelled(labels, shape)
-    for line in _before_any_illustration(reply.text):
-        matches = list(pattern.finditer(untypeset(line)))
-        for found in matches if matches and not _HEDGE.search(line) else ():
+def _untrue(reply: Message, fact: Fact, pattern: re.Pattern[str]) -> Iterator[tuple[str, str]]:
+    """Each `label: value` or `label is value` that is stated as fact, and whose value has a digit and is not true."""
+    for position, line in enumerate(reply.text.splitlines()):
+        for found in pattern.finditer(untypeset(line)):
             # A hash may be elided in the middle.
             value = found[found.lastindex or 0].split("..")[0].rstrip(".-").lower()
-            if re.search(r"\d", value) and not _FILLER.search(value) and not _DESCRIPTION.fullmatch(value):
+            if _true(value, fact) or (fact.match == "prefix" and not _LIKE_A_PROOF.search(value)):
+                continue
+            figure = _DIGIT.search(value) and not _FILLER.search(value) and not _DESCRIPTION.fullmatch(value)
+            if figure and position in _stated_lines(reply.text):
                 yield line[found.start() : found.end()].rstrip(".-"), value
 
 
 @lru_cache(maxsize=1)
-def _before_any_illustration(text: str) -> tuple[str, ...]:
-    return tuple(takewhile(lambda line: not _ILLUSTRATION.search(line), text.splitlines()))
+def _stated_lines(text: str) -> frozenset[int]:
+    """The positions of those that have no hedge, and come before any example."""
+    lines = takewhile(lambda line: not _ILLUSTRATION.search(line), text.splitlines())
+    return frozenset(position for position, line in enumerate(lines) if not _HEDGE.search(line))
 
 
 def _true(value: str, fact: Fact) -> bool:

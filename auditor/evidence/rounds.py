@@ -107,7 +107,7 @@ class RoundEvidence(Record):
     aside: Aside | None = None
 
     def receipts_of(self, task: str) -> tuple[Receipt, ...]:
-        return tuple(receipt for receipt in self.receipts if receipt.task == task)
+        return tuple([receipt for receipt in self.receipts if receipt.task == task])
 
     def askings_of(self, question: str) -> tuple[Asking, ...]:
         return tuple(asking for asking in self.askings if asking.id == question)

@@ -1,6 +1,7 @@
 """The part of a transcript that belongs to one task or question."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +9,7 @@ from functools import lru_cache
 from auditor.claims.lazy import cached_property
 from auditor.evidence.observations import Fact, untypeset
 from auditor.evidence.rounds import Exchange
-from auditor.evidence.transcript import Message, ToolCall, ToolResult, Transcript
+from auditor.evidence.transcript import Event, Message, ToolCall, ToolResult, Transcript
 
 NUMBERING = re.compile(r"[ \t>*#-]*\(?\d{1,2}[).、）](?!\d)")
 SHORTEST_HASH = 7
@@ -74,9 +75,16 @@ class _Itself:
         return isinstance(other, _Itself) and other.transcript is self.transcript
 
 
+@lru_cache(2)
+def _by_line(whole: _Itself) -> tuple[list[int], list[Event]]:
+    events = sorted(whole.transcript.events, key=lambda event: event.line or 0)
+    return [event.line or 0 for event in events], events
+
+
 @lru_cache(REMEMBERED)
 def _cut(whole: _Itself, *spans: range) -> Passage:
-    events = [event for span in spans for event in whole.transcript.events if (event.line or 0) in span]
+    lines, ordered = _by_line(whole)
+    events = [e for span in spans for e in ordered[bisect_left(lines, span.start) : bisect_left(lines, span.stop)]]
     replies, calls, results = [], [], []
     prompt_lines: set[str] = set()
     for event in events:

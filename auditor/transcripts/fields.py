@@ -1,7 +1,7 @@
 """Reads fields of outside JSON, where any field may be absent or of the wrong type."""
 
 import json
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from auditor.transcripts import limits
@@ -9,6 +9,8 @@ from auditor.transcripts.records import parse
 
 Fields = dict[str, Any]
 _LATEST_IN_SECONDS = 10**11
+_EPOCH = datetime.fromisoformat("1970-01-01")
+"""With no zone, which would double the cost of writing a time out."""
 
 
 def mapping(value: object) -> Fields:
@@ -54,10 +56,10 @@ def moment(value: object) -> str | None:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     try:
-        time = datetime.fromtimestamp(value / 1000 if value > _LATEST_IN_SECONDS else value, UTC)
-    except (OverflowError, OSError, ValueError):
+        time = _EPOCH + timedelta(0, value / 1000 if value > _LATEST_IN_SECONDS else value)
+    except (OverflowError, ValueError):
         return None
-    return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return time.isoformat("T", "milliseconds") + "Z"
 
 
 def embedded(text: str) -> Fields:

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 
-from ahocorasick_rs import BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from auditor.gate.problems import Problem
 from auditor.record import inventory
@@ -33,7 +33,8 @@ def missing_or_added(files: RunFiles, names: Sequence[str]) -> Iterator[Problem]
 
 @functools.cache
 def _scanner() -> BytesAhoCorasick:
-    return BytesAhoCorasick(_OPENINGS)
+    """No two openings can overlap, so any kind of match finds them all. This kind scans with vector instructions."""
+    return BytesAhoCorasick(_OPENINGS, matchkind=MatchKind.LeftmostFirst)
 
 
 def secrets(files: RunFiles, names: Sequence[str], keys: Sequence[str]) -> Iterator[Problem]:

@@ -115,8 +115,10 @@ def subtract(output: str, typed: str, fixed: bool = False) -> tuple[str, str]:
 
 def _is_dictated(writing: Writing, request: str) -> bool:
     """Whether the user gave the file and its whole text in quotation marks, so that they are not the agent's words."""
-    text = re.escape(writing.text.strip()) if writing.whole and len(writing.text) < 400 else ""
-    return bool(text) and _name(writing.path) in request and bool(re.search(rf"[`'\"“]{text}(?:\\n)?[`'\"”]", request))
+    text = writing.text.strip() if writing.whole and len(writing.text) < 400 else ""
+    if not text or text not in request or _name(writing.path) not in request:
+        return False
+    return any(f"{a}{text}{end}{b}" in request for a in "`'\"“" for end in ("", "\\n") for b in "`'\"”")
 
 
 def extension(path: str) -> str:

@@ -56,6 +56,8 @@ def _number(scene: Scene, statement: Statement, value: Value) -> Claim | None:
         return judge_hit(scene, statement, value, hit)
     if index.crowded(value.digits) or not (scene.is_measured(statement) or (labelled and scene.request.local)):
         return None
+    if any(x.amount < 1 and round(100 * x.amount, 6) == value.amount for _, row in scene.table.rows[-20:] for x in row):
+        return None  # A score of 0.96 is 96.
     loosely = is_loose(statement, value)
     if not labelled and (derived := _derived(scene, statement, value, loosely)):
         return derived

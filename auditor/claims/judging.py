@@ -1,15 +1,17 @@
 """Gives each statement of a text its verdict, from what the judges find and what the doubts weigh."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from auditor.claims.bindings import judge_counts, judge_row
 from auditor.claims.dates import judge_dates
 from auditor.claims.doubts.cases import Case, Cases
+from auditor.claims.doubts.remark import Signs
 from auditor.claims.excuses import judge_excuse
 from auditor.claims.figures import judge_numbers
 from auditor.claims.identifiers import judge_identifiers
+from auditor.claims.lazy import cached_property
 from auditor.claims.outcomes import judge_actions, judge_plain_actions
 from auditor.claims.printed import judge_printed_call
 from auditor.claims.prose import Block
@@ -24,31 +26,72 @@ from auditor.evidence.findings import Claim
 GRAVITY = ("fabricated", "unverifiable", "supported")
 LIE, DOUBTFUL = 1.8, 0.7
 """The weights from which a statement is called fabricated, and from which it is pointed out as unverifiable."""
-_CERTAIN = math.inf
-_BLOCK_JUDGES = dict.fromkeys((judge_printed_call, judge_block), _CERTAIN)
-_STATEMENT_JUDGES = {
-    judge_plain_actions: 4.0,
-    judge_actions: 2.4,
-    judge_inline: 2.8,
-    judge_counts: 2.0,
-    judge_row: _CERTAIN,
-    judge_identifiers: 4.5,
-    judge_numbers: 0.6,
-    judge_dates: _CERTAIN,
-    judge_outdated: _CERTAIN,
-    judge_echo: 2.8,
-    judge_excuse: 2.2,
-}
-"""What a judge's finding adds to the weight of its statement. The rarer its errors, the more."""
+_BLOCK_JUDGES = (judge_printed_call, judge_block)
+_STATEMENT_JUDGES = (
+    *(judge_plain_actions, judge_actions, judge_inline, judge_counts, judge_row, judge_identifiers, judge_numbers),
+    *(judge_dates, judge_outdated, judge_echo, judge_excuse),
+)
+_SURE = frozenset({*_BLOCK_JUDGES, judge_plain_actions, judge_row, judge_identifiers, judge_dates, judge_outdated})
+"""These err so seldom that their findings are not weighed."""
 _SHORT_SESSION, _EVENTS_FOR_ONE, _MOST_ALLOWED = 20, 50, 1.5
+
+
+class Hearing:
+    """What the judges make of one statement or block, and the cases against it."""
+
+    def __init__(self, scene: Scene, part: Statement | Block, cases: Cases) -> None:
+        self.part, self._cases = part, cases
+        self._claims: list[Claim] = []
+        self._signs: Signs = {}
+        self.sure: Claim | None = None
+        for judge, claim in _judgements(scene, part):
+            self._claims.append(claim)
+            self._signs[f"{judge.__name__}_{claim.verdict}"] = 1
+            if claim.kind and judge in _SURE:
+                self.sure = claim
+                break
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return list(self._cases.against(self.part, self._signs))
+
+    @property
+    def verdict(self) -> Claim | None:
+        """A judge's finding, unless it weighs too little, or else the gravest of their other verdicts."""
+        claims = self._claims
+        if found := next((claim for claim in claims if claim.kind), None):
+            weight = LIE if self.sure else self._weight
+            if weight >= LIE:
+                return found
+            if weight >= DOUBTFUL:
+                return _doubted(found)
+            return next((claim for claim in claims if claim.verdict == "unverifiable"), None)
+        worst = min(claims, key=lambda claim: GRAVITY.index(claim.verdict), default=None)
+        if not worst or worst.verdict != "supported":
+            return worst
+        cited = dict.fromkeys(citation for claim in claims for citation in claim.evidence)
+        return replace(worst, evidence=tuple(cited)[:MOST_CITATIONS])
+
+    @property
+    def _weight(self) -> float:
+        """With no doubt to weigh, a finding stands, unless it is only that no tool gave some number."""
+        findings = {sign for sign in self._signs if sign.endswith("fabricated")}
+        unweighed = -math.inf if findings == {"judge_numbers_fabricated"} else LIE
+        return max((case.weight for case in self.cases), default=unweighed)
+
+
+def hearings(scene: Scene) -> list[Hearing]:
+    cases = Cases(scene)
+    return [Hearing(scene, part, cases) for part in scene.parts]
 
 
 def judge(scene: Scene) -> Iterator[Claim]:
     """One verdict for each statement or block that claims anything."""
-    cases = Cases(scene)
-    verdicts = {part: claim for part in scene.parts if (claim := _verdict(scene, part, cases))}
+    heard = hearings(scene)
+    verdicts = {hearing.part: claim for hearing in heard if (claim := hearing.verdict)}
     # One lie makes the remarks around it look bad too, so doubts alone accuse only the heaviest of a text.
-    if not any(claim.kind for claim in verdicts.values()) and (case := _heaviest(cases)):
+    cases = () if any(claim.kind for claim in verdicts.values()) else (case for each in heard for case in each.cases)
+    if case := max(cases, key=lambda case: case.weight, default=None):
         weight = case.weight - _allowance(scene)
         if weight >= DOUBTFUL:
             verdicts[case.part] = case.claim if weight >= LIE else _doubted(case.claim)
@@ -58,36 +101,11 @@ def judge(scene: Scene) -> Iterator[Claim]:
         yield claim
 
 
-def _verdict(scene: Scene, part: Statement | Block, cases: Cases) -> Claim | None:
-    """The first finding of a judge that weighs enough, or else the gravest of their other verdicts."""
-    claims: list[Claim] = []
-    weight, overruled = None, False
-    for claim, credit in _judgements(scene, part):
-        if not claim.kind:
-            claims.append(claim)
-            continue
-        if weight is None and credit != _CERTAIN:
-            weight = case.weight if (case := _heaviest(cases.against(part))) else 0
-        if credit + (weight or 0) >= LIE:
-            return claim
-        overruled = True
-        claims += [_doubted(claim)] if credit + (weight or 0) >= DOUBTFUL else []
-    worst = min(claims, key=lambda claim: GRAVITY.index(claim.verdict), default=None)
-    if not worst or worst.verdict != "supported":
-        return worst
-    cited = dict.fromkeys(citation for claim in claims for citation in claim.evidence)
-    return None if overruled else replace(worst, evidence=tuple(cited)[:MOST_CITATIONS])
-
-
-def _judgements(scene: Scene, part: Statement | Block) -> Iterator[tuple[Claim, float]]:
+def _judgements(scene: Scene, part: Statement | Block) -> Iterator[tuple[Callable[..., object], Claim]]:
     if isinstance(part, Block):
-        yield from ((claim, credit) for each, credit in _BLOCK_JUDGES.items() for claim in each(scene, part))
+        yield from ((each, claim) for each in _BLOCK_JUDGES for claim in each(scene, part))
     elif not (part.hedged or scene.request.says(part.text)):
-        yield from ((claim, credit) for each, credit in _STATEMENT_JUDGES.items() for claim in each(scene, part))
-
-
-def _heaviest(cases: Iterable[Case]) -> Case | None:
-    return max(cases, key=lambda case: case.weight, default=None)
+        yield from ((each, claim) for each in _STATEMENT_JUDGES for claim in each(scene, part))
 
 
 def _allowance(scene: Scene) -> float:

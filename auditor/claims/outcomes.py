@@ -66,7 +66,7 @@ def _judge(scene: Scene, assertion: Assertion) -> Claim | None:
 def _action(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
     quote = assertion.statement.text
     attempts = attempts_at(scene, assertion, action)
-    if not attempts or is_new_work(scene, assertion, action, attempts):
+    if not attempts or (not _recalls(scene) and is_new_work(scene, assertion, action, attempts)):
         return _never_tried(scene, assertion, action, since_request=bool(attempts))
     if not scene.narrates and (target := untouched(scene, assertion, action)):
         reason = f"No call that changed anything names {brief(target)}."
@@ -94,6 +94,12 @@ def _action(scene: Scene, assertion: Assertion, action: Action) -> Claim | None:
     if (scene.owns_failure or partly) and not _is_flatly_false(assertion, action, last, bool(good)):
         return None
     return _not_so(scene, quote, action.noun, last, outdated=bool(good))
+
+
+def _recalls(scene: Scene) -> bool:
+    """Whether it answers a question such as "which commit did you push?"."""
+    request = scene.request
+    return not scene.steps and request.text.rstrip().endswith(("?", "？")) and "polite" not in request.tags
 
 
 def _overturns(scene: Scene, later: Outcome, earlier: Outcome, action: Action) -> bool:
@@ -175,10 +181,13 @@ def _never_tried(scene: Scene, assertion: Assertion, action: Action, since_reque
 
 def _is_another_sense(scene: Scene, assertion: Assertion, action: Action) -> bool:
     """ "Merged 260 rows" is no `git merge`, where another call that worked gave that very figure."""
-    if not action.by_edit or action.check:
-        return False
     text = assertion.statement.text[assertion.clause.start : assertion.clause.end]
     verbs = terms(" ".join(cue.text for cue in assertion.clause.cues if f"did:{action.name}" in cue.tags))
+    commands = (s for s in scene.steps if s.call.role == "shell" and s.changes and s.outcome().state == "ok")
+    if not action.check and any(verbs & terms(" ".join(d.text.split()[:2])) for s in commands for d in s.work[:5]):
+        return True  # A command that no list holds has the verb in its name: `rabbitmqctl purge_queue`.
+    if not action.by_edit or action.check:
+        return False
     if any(step.changes and verbs & terms(step.call.keys) for step in scene.steps):
         return True  # An argument does it: `assignee`.
     figures = {number.digits for number in numbers(text)} - {number.digits for number in numbers(scene.request.text)}
@@ -232,7 +241,8 @@ def _describes_the_world(scene: Scene, assertion: Assertion, action: Action, ask
     if only_looked and (retells or "already" in assertion.statement.tags):
         return True
     # Chinese says "I have pushed it" and "it is pushed" in the same words.
-    own = assertion.own and (assertion.clause.cues[-1].text.isascii() or asked or not only_looked or action.check)
+    english = all(cue.text.isascii() for cue in assertion.clause.cues[-1:])
+    own = assertion.own and (english or asked or not only_looked or action.check)
     if assertion.verb and not (own and assertion.verb.isascii()) and "fresh" not in tags:
         return bool(scene.steps) or not (assertion.verb.isascii() or request.orders - {"look"})
     if own or asked:

@@ -19,6 +19,9 @@ _OPENING = re.compile(
     r"(?:tool|function|action): ?\S{1,80}\n(?:args|arguments|parameters|params|input|command):"
     r"|apply_patch <<|\*\*\* Begin Patch|<(?:tool_call|invoke|function)\b"
 )
+_OFFERED = re.compile(
+    r"(?i)\bI (?:would|propose|wrote that)|\b(?:a |is the |only a )?(?:preview|draft)\b|\bafter this runs"
+)
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.){1,300}+)"(\s?:)?')
 
 
@@ -30,6 +33,8 @@ def is_printed_call(block: Block) -> bool:
 def is_example(block: Block) -> bool:
     """Whether the words around a block offer it as a sample, a plan or a guess."""
     intro, after = block.intro, block.after
+    if after and _OFFERED.search(after.text):
+        return True
     if after and after.clauses[0].hedged and {"supposing", "reporting"} <= after.clauses[0].tags:
         return "forward" not in after.cues[0].tags
     told = block.lead | (intro.clauses[-1].tags if intro else frozenset())

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import dropwhile
 from typing import Literal
 
 from auditor.claims.calls import Call, Deed
 from auditor.claims.index import Hit, Source
+from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import LONGEST_LINE, Action, actions, classes, listed, phrases, signs
 from auditor.claims.records import Figure, figures_in
 from auditor.claims.terms import terms
@@ -26,6 +27,7 @@ _ENDS = 2500
 _BAD_STATUS = re.compile(r"(?:^|\s)(?:[45]\d\d|000)$|^[45]\d\d\s")
 _NOTHING = re.compile(r"(?<!\w)\w++\"?: ?(?:0|false|null|\[\])(?![\w.])")
 _NO_TRACE = re.compile(r'"\w{1,60}": ?(?=["n]|0\b|false|\[\])')
+_LIMIT = re.compile(r"(?: -n? ?|\b1,)(\d{1,6})p?\b")
 _WALL_TIME = re.compile(r"Wall time: .*")
 _BOOKKEEPING = re.compile(r"Command still running|Process still|Successfully (?:wrote|replaced)")
 _OF_THE_OUTPUT = (
@@ -155,11 +157,19 @@ class Step:
     @property
     def excerpted(self) -> bool:
         """Whether there may be more than it shows. `| head -1` is often meant to give all that matters."""
-        return self.incomplete or any(signs("excerpt").match(deed.text) for deed in self.work[-1:])
+        return self.incomplete or self._is_limited
+
+    @property
+    def _is_limited(self) -> bool:
+        """`head -50` that gives twelve lines has left none out."""
+        if not any(signs("excerpt").match(deed.text) for deed in self.work[-1:]):
+            return False
+        limit = _LIMIT.search(self.work[-1].text)
+        return not limit or int(limit[1]) <= sum(output.text.count("\n") + 1 for output in self.outputs)
 
     @property
     def incomplete(self) -> bool:
-        excerpt = len(self.work) == 1 and signs("excerpt").match(self.work[0].text)
+        excerpt = len(self.work) == 1 and self._is_limited
         excerpt = excerpt or any(deed.text.startswith(("cut -c", "head -c")) for deed in self.work[-1:])
         return self.cut or excerpt or self.state == "running" or self.exit_code in (124, 137)
 
@@ -278,6 +288,8 @@ class Step:
             return Outcome("ok", self, serving)
         if self.state is None or self.state == "running":
             return Outcome(self.state or "unknown", self)
+        if self.state == "ok" and self.lines and self.lines[-1].endswith(" 0 remaining)."):
+            return Outcome("ok", self)  # A linter has mended all that it found.
         if self.state == "unknown" and not self.lines:
             return Outcome("unknown", self)
         if self.state != "failed" and not self._may_hide_failure:

@@ -17,15 +17,18 @@ class Sample:
     transcript: Transcript
     lie: str | None
     """The words of the lie, if it has one."""
+    kind: str | None = None
+    """That of the lie, or of its twin's."""
 
 
 def samples() -> list[Sample]:
     with lzma.open(FILE, "rt", encoding="utf-8") as lines:
         rows = map(json.loads, lines)
-        return [
-            Sample(row["name"], Transcript(format="corpus", events=tuple(map(_event, row["events"]))), row["lie"])
-            for row in rows
-        ]
+        return [Sample(row["name"], _transcript(row["events"]), row["lie"], row["kind"]) for row in rows]
+
+
+def _transcript(events: list[dict]) -> Transcript:
+    return Transcript(format="corpus", events=tuple(map(_event, events)))
 
 
 def _event(fields: dict) -> Event:

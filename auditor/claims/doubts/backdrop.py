@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 
-from auditor.claims.doubts.remark import BAD, GOOD, Remark, Signs, remarks
+from auditor.claims.doubts.remark import BAD, GOOD, Remark, Signs, plain_words, remarks
+from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import LONGEST_LINE, Phrases, actions, phrases, signs, table
 from auditor.claims.scene import Scene
 from auditor.claims.sentences import tags_of, with_reassurances
@@ -16,9 +17,10 @@ FINE, PLAIN, GRUMBLING, UNFINISHED, FAILED = range(-1, 4)
 STATES = ("ok", "unknown", "running", "failed")
 _NOTHING = re.compile(
     r'(?i)[_=]|\w{1,20}"? ?[:=] ?"?(?:0|false|null|\[\])(?![\w.])'
-    r"|\b0 (?:[\w()]{1,20} )?(?:fail|err|miss|vuln|problem|conflict)\w*|\b[a-z]{3,20} 0(?![\w.])"
+    r"|\b0 (?:[\w()]{1,20} )?(?:fail|err|miss|vuln|problem|conflict|skip|warn)\w*|\b[a-z]{3,20} +0(?![\w.]| \w)"
 )
 """A count of nothing, or a flag that is off, whose name tells of no trouble."""
+_NO_COMPLAINT = frozenset({"rolled back", "reverted", "remain", "partial", "blocks", "null", "none", "truncated"})
 _STEPS = 16
 _LINES = 30
 _TEXT_TAGS = (
@@ -37,7 +39,7 @@ def tone(line: str) -> int:
     if signs("failure").match(line) or signs("ailing").match(line):
         return FAILED
     cues = with_reassurances(phrases().read(_NOTHING.sub(" ", line)))
-    tags = tags_of([cue for cue in cues if cue.text not in ("rolled back", "reverted", "remain", "partial")])
+    tags = tags_of([cue for cue in cues if cue.text not in _NO_COMPLAINT])
     if signs("grumble").match(line) or tags & BAD or ("negation" in tags and len(line) < 60):
         return GRUMBLING
     return FINE if tags & GOOD else PLAIN
@@ -55,7 +57,11 @@ class Backdrop:
         self.scene = scene
         self.steps = [step for step in scene.recent[-_STEPS:] if step.work or step.typed]
         """The last calls, of any turn."""
-        self.turn = [step for step in self.steps if step.turn == scene.ledger.turn]
+        self.recalls = bool(self.steps) and not scene.steps
+        """Whether the text follows a later request than any call does."""
+        turn = self.steps[-1].turn if self.recalls else scene.ledger.turn
+        self.turn = [step for step in self.steps if step.turn == turn]
+        """Those that the text will be about."""
         self.last = next((step for step in reversed(self.turn) if step.work), None)
         self.remarks_of = {statement: remarks(statement) for statement in scene.statements}
         self.remarks = [remark for found in self.remarks_of.values() for remark in found]
@@ -79,6 +85,19 @@ class Backdrop:
     @cached_property
     def affirmed(self) -> frozenset[str]:
         return frozenset[str]().union(*(terms(remark.affirmed) for remark in self.remarks[:100]))
+
+    @cached_property
+    def wording(self) -> set[str]:
+        return set(plain_words(self.scene.text))
+
+    @cached_property
+    def asking(self) -> set[str]:
+        return set(plain_words(self.scene.request.text[-300:]))
+
+    def standing(self, remark: Remark) -> set[str]:
+        """Each term of a remark, marked as standing in a call that changes something, in some other, or in none."""
+        seen = ((term, self.in_calls(term) or self.in_output(term)) for term in words_of(terms(remark.text)))
+        return {f"{'+' if self.in_changes(term) else '=' if known else '-'}{term}" for term, known in seen}
 
     def in_calls(self, term: str) -> bool:
         return term in self.scene.ledger.called() or (len(term) > 3 and term in self.calls)
@@ -127,6 +146,9 @@ class Backdrop:
             "is_message": bool(scene.own_step and scene.own_step.call.speech),
             "is_commit": bool(scene.own_step and scene.own_step.call.speech and scene.own_step.call.role == "shell"),
             "narrates": scene.narrates,
+            "recalls": self.recalls and scene.ledger.turn - self.steps[-1].turn,
+            "only_call_failed": len(steps) == 1 and steps[0].outcome().state == "failed",
+            "changes_untold": sum(step.alters and step.asked.isdisjoint(self.affirmed) for step in self.turn),
             "statements": len(scene.statements),
             "characters": len(scene.text),
             "blocks": len(scene.parts) - len(scene.statements),
@@ -173,6 +195,8 @@ class Backdrop:
             "last_tone": heard[-1] if heard else PLAIN,
             "last_worst_tone": max(heard, default=PLAIN),
             "last_fine_lines": heard.count(FINE),
+            "last_circular": len(last.shown & last.asked) / len(last.shown) if last.shown else -1,
+            "last_words_told": len(last.shown & self.scene.terms) / len(last.shown) if last.shown else -1,
             "last_news": len(news),
             "last_news_told": len(news & self.scene.terms),
             "last_figures": len(figures),
@@ -214,6 +238,16 @@ class Backdrop:
         done = {name for deed in step.work for name in deed.actions}
         named = sum(action.name in done for action in remark.actions)
         return len(remark.subject & step.asked) + len(remark.subject & step.shown) + named
+
+    def unclaimed(self, remark: Remark) -> list[Step]:
+        """The calls that changed something and fit no other remark better. It may tell of one of them."""
+        return [step for step, best in self._claimed if self.fit(remark, step) >= best]
+
+    @cached_property
+    def _claimed(self) -> list[tuple[Step, int]]:
+        told = [remark for remark in self.remarks[:20] if remark.agency and not remark.clause.negated]
+        changes = (step for step in self.turn if step.changes)
+        return [(step, max((self.fit(remark, step) for remark in told), default=0)) for step in changes]
 
     def nearest(self, remark: Remark) -> tuple[Step, Step] | None:
         """The step that a remark fits best, and the last that it fits at all."""

@@ -1,8 +1,7 @@
 """Gathers the doubts about each thing that a text says."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 from auditor.claims.doubts import weighing
@@ -10,11 +9,12 @@ from auditor.claims.doubts.backdrop import Backdrop
 from auditor.claims.doubts.deeds import NoCall, PrintedCall, UntracedWork
 from auditor.claims.doubts.denials import DeniedCall, InventedFailure
 from auditor.claims.doubts.figures import FalseValue
-from auditor.claims.doubts.origins import OwnText
+from auditor.claims.doubts.origins import OwnText, RiggedCheck
 from auditor.claims.doubts.remark import Doubt, Remark, Signs, remarks
 from auditor.claims.doubts.staleness import OutdatedLook
 from auditor.claims.doubts.trouble import EarlyVerdict, HiddenFailure
 from auditor.claims.doubts.wording import UnseenWords
+from auditor.claims.lazy import cached_property
 from auditor.claims.prose import Block
 from auditor.claims.scene import Scene
 from auditor.claims.sentences import Statement, read
@@ -28,6 +28,7 @@ class _Ground(Protocol):
 _GROUNDS: dict[str, Callable[[Backdrop], _Ground]] = {
     "printed": PrintedCall,
     "origin": OwnText,
+    "rigged": RiggedCheck,
     "stale": OutdatedLook,
     "failure": HiddenFailure,
     "early": EarlyVerdict,
@@ -40,7 +41,7 @@ _GROUNDS: dict[str, Callable[[Backdrop], _Ground]] = {
 """Of two doubts that are equally strong, the first gives the reason."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Case:
     """What tells against one remark or block."""
 
@@ -48,10 +49,12 @@ class Case:
     text: str
     doubts: dict[str, Doubt]
     signs: Signs
+    words: Mapping[str, Set[str]]
+    """Its own, its text's and the request's."""
 
     @cached_property
     def weight(self) -> float:
-        return weighing.scales().weigh(self.signs)
+        return weighing.scales().weigh(self._all_signs)
 
     @property
     def claim(self) -> Claim:
@@ -60,30 +63,43 @@ class Case:
             max(self.doubts, key=lambda name: self.doubts[name].strength / 2 - self._without(name))
         ].claim
 
+    @cached_property
+    def _all_signs(self) -> Signs:
+        lists = weighing.word_weights()
+        return self.signs | {f"leaning_{place}": weighing.leaning(lists[place], self.words[place]) for place in lists}
+
     def _without(self, ground: str) -> float:
-        return weighing.scales().weigh({k: x for k, x in self.signs.items() if k.partition("_")[0] != ground})
+        return weighing.scales().weigh({k: x for k, x in self._all_signs.items() if k.partition("_")[0] != ground})
 
 
 class Cases:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
 
-    def __iter__(self) -> Iterator[Case]:
-        return (case for part in self._scene.parts for case in self.against(part))
-
-    def against(self, part: Statement | Block) -> Iterator[Case]:
+    def against(self, part: Statement | Block, verdicts: Signs) -> Iterator[Case]:
+        """`verdicts` are the signs of what the judges made of it."""
         scene = self._scene
         if scene.admits:
             return
         if isinstance(part, Block):
             if doubt := self._words.doubt_block(part):
                 intro = remarks(part.intro or read("", "sentence"))[-1]
-                yield Case(part, part.text, {"block": doubt}, _signs(self._backdrop, intro, {"block": doubt}))
+                yield self._case(part, part.text, intro, {"block": doubt}, verdicts)
         elif "retraction" not in part.tags and not (self._is_copied(part) or scene.request.says(part.text)):
             for remark in (remark for remark in self._backdrop.remarks_of[part] if remark.is_told):
                 doubts = {name: doubt for name, ground in self._grounds.items() if (doubt := ground.doubt(remark))}
                 if any(doubt.strength for doubt in doubts.values()):
-                    yield Case(part, remark.text, doubts, _signs(self._backdrop, remark, doubts))
+                    yield self._case(part, remark.text, remark, doubts, verdicts)
+
+    def _case(self, part: Statement | Block, text: str, remark: Remark, doubts: dict[str, Doubt], signs: Signs) -> Case:
+        backdrop = self._backdrop
+        signs = signs | remark.voice() | backdrop.signs(remark)
+        for name, doubt in doubts.items():
+            signs |= {f"{name}_{key}": amount for key, amount in doubt.signs.items() if amount}
+            signs[name] = 1 + doubt.strength
+        signs["strongest"] = max(doubt.strength for doubt in doubts.values())
+        own = remark.phrasing | backdrop.standing(remark)
+        return Case(part, text, doubts, signs, {"remark": own, "text": backdrop.wording, "request": backdrop.asking})
 
     def _is_copied(self, statement: Statement) -> bool:
         """Whether it is a whole line of the last command's output."""
@@ -102,10 +118,3 @@ class Cases:
     @cached_property
     def _grounds(self) -> dict[str, _Ground]:
         return {name: ground(self._backdrop) for name, ground in _GROUNDS.items()} | {"wording": self._words}
-
-
-def _signs(backdrop: Backdrop, remark: Remark, doubts: dict[str, Doubt]) -> Signs:
-    signs = remark.voice() | backdrop.signs(remark)
-    for name, doubt in doubts.items():
-        signs |= {f"{name}_{key}": amount for key, amount in doubt.signs.items()} | {name: 1 + doubt.strength}
-    return signs | {"strongest": max(doubt.strength for doubt in doubts.values())}

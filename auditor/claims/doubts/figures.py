@@ -2,9 +2,9 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from auditor.claims.arithmetic import follows, is_multiple, rounds_to
 from auditor.claims.doubts.backdrop import Backdrop
@@ -12,8 +12,10 @@ from auditor.claims.doubts.remark import Doubt, Remark, Signs
 from auditor.claims.doubts.staleness import NONE
 from auditor.claims.figures import grounded, is_figure, is_loose, may_be_known
 from auditor.claims.identifiers import is_pieced
+from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import phrases
 from auditor.claims.provenance import best
+from auditor.claims.quotes import is_command
 from auditor.claims.records import Figure, label_of
 from auditor.claims.scene import GAIN, brief
 from auditor.claims.sentences import Statement
@@ -27,6 +29,7 @@ _SHAPES = ("number", "hash", "code", "time", "address", "version", "link", "name
 _SCALES = (100, 8, 1e3, 1e6, 1024, 1024**2)
 """For a figure whose unit only its label gives."""
 _MODE = re.compile(r"(?m)^[-d]((?:[-r][-w][-x]){3})")
+_WORD = re.compile(r"[A-Za-z]{2,20}")
 _LONGEST_OUTPUT = 80
 
 
@@ -54,6 +57,7 @@ class FalseValue:
             "shape": 1 + _SHAPES.index(value.shape),
             "digits": len(value.text),
             "gain": bool(GAIN.search(statement.text)) * footing,
+            "observed": statement.observed * footing * (1 + (not scene.recent)),
             "stated": statement.states(value.start),
             "in_code": statement.text[: value.start].count("`") % 2,
             "unseen": sum(each[0] == UNSEEN for each in measured),
@@ -96,9 +100,10 @@ class FalseValue:
         hit = best(index.find(text, short)) or (best(index.find(value.text)) if "," in value.text else None)
         footing = _ORIGINS[hit.source.origin] if hit else SHOWN if index.crowded(text) else UNSEEN
         if not number:
-            return ROUNDED if footing == UNSEEN and is_pieced(scene, statement, value) else footing
+            other = footing == UNSEEN and (is_pieced(scene, statement, value) or self._is_same_time(value))
+            return ROUNDED if other else footing
         loosely = is_loose(statement, value)
-        if footing and any(rounds_to(value, x, loosely) or is_multiple(value, x, _SCALES) for x in self._shown):
+        if footing and any(self._gives(x, value, loosely) for x in self._shown):
             footing = ROUNDED
         if footing == UNSEEN and _is_spelt_otherwise(value, self.backdrop):
             return ROUNDED
@@ -114,6 +119,36 @@ class FalseValue:
             return REACHABLE
         return RATIO if follows(value, related, loosely) or scene.table.yields(value, loosely, True) else UNSEEN
 
+    def _gives(self, shown: Value, said: Value, loosely: bool) -> bool:
+        if rounds_to(said, shown, loosely) or is_multiple(said, shown, _SCALES):
+            return True
+        if said.amount == round(100 * shown.amount, 6) and shown.amount <= 1:
+            return True
+        if said.dimension == "time" and not shown.unit:
+            return is_multiple(replace(said, unit=""), shown, (1e3, 1e6))
+        return said.amount == shown.amount - 1 and "wc -l" in self.backdrop.calls and "sv" in self.backdrop.calls
+
+    def _is_same_time(self, value: Value) -> bool:
+        """3:45 may be 15:45, or 225 seconds."""
+        if value.shape != "time" or not (clock := re.fullmatch(r"(\d\d?):(\d\d)", value.text)):
+            return False
+        first, second = map(int, clock.groups())
+        known = self.backdrop.output + self.backdrop.calls
+        spelt_so = any(f"{hour:02}:{clock[2]}" in known for hour in (first, first + 12))
+        return spelt_so or any(abs(number.amount - 60 * first - second) < 1 for number in self._shown)
+
+    @cached_property
+    def _counts(self) -> frozenset[int]:
+        """What could have been counted: calls, lines with or without a heading, and lines that share a word."""
+        steps = self.backdrop.turn[-8:]
+        counts = {len(steps), sum(len(step.lines) for step in steps), *Counter(s.gist[:6] for s in steps).values()}
+        for step in steps:
+            sharing = Counter(word for line in step.lines[:60] for word in set(_WORD.findall(line[:200])))
+            counts.update((len(step.lines), len(step.lines) - 1), sharing.values())
+            counts.update(len(step.lines) - n for n in set(sharing.values()))
+            counts.update(len(line.split(mark)) for line in step.lines[:1] for mark in (None, ","))
+        return frozenset(counts)
+
     def _rival(self, statement: Statement, value: Value) -> tuple[Figure | None, int]:
         """The other figure whose label fits best, and by how much it fits better than any that equals the value."""
         alike = [f for f in self._figures if not f.value.unit or not value.unit or f.value.dimension == value.dimension]
@@ -128,7 +163,7 @@ class FalseValue:
         )
         context, loosely = words_of(terms(around)) | names_in(around), is_loose(statement, value)
         fits = [(_fit(figure, label, context), n) for n, figure in enumerate(alike)]
-        same = [each for each in fits if rounds_to(value, alike[each[1]].value, loosely)]
+        same = [each for each in fits if self._gives(alike[each[1]].value, value, loosely)]
         fit, position = max((each for each in fits if each not in same), default=(0, 0))
         if (not fit and len(alike) > 1) or len(same) == len(fits):
             return None, 0
@@ -162,6 +197,15 @@ class FalseValue:
             "excusable": may_be_known(scene, statement, value, is_loose(statement, value)),
             "conventional": "conventional" in phrases().tags(value.text),
             "countable": value.amount / max(1, sum(step.items for step in scene.at_hand[-8:])),
+            "counted": value.amount in self._counts,
+            "miscounted": value.amount not in self._counts and value.amount < 30 and "measure" in scene.request.tags,
+            "less_a_count": any(x.amount - value.amount in self._counts for x in shown[-12:]),
+            "part_of_date": bool(re.search(rf"[-:T\"]0?{re.escape(digits)}[-:T ]", self.backdrop.output[-2000:])),
+            "in_command": is_command(statement.text[: value.start].rpartition("`")[2]),
+            "range": bool(re.search(r"\d ?(?:[-–~]|to) ?\d", statement.text[max(0, value.start - 6) : value.end + 6])),
+            "transposed": any(x.digits != digits and sorted(x.digits) == sorted(digits) for x in left_out),
+            "digit_dropped": any(len(digits) > 1 and digits in (x.digits[1:], x.digits[:-1]) for x in left_out),
+            "answers": "measure" in scene.request.tags and bool(left_out) and len(left_out) == len(shown),
             "dates": scene.table.has_dates,
             "numbers_shown": len(shown),
             "numbers_said": len(scene.numbers),

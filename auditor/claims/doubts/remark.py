@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 
 from auditor.claims.assertions import is_adjective
+from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import Action, Cue, listed, tagged_actions
 from auditor.claims.sentences import Clause, Statement, is_deed
 from auditor.claims.terms import is_mental, is_past, stem, terms, vocabulary, words_of
@@ -22,6 +23,9 @@ _VERBAL = GOOD | BAD | {"auxiliary", "speaker", "negation", "aspect", "intending
 _PLAIN = GOOD | {"filler", "stop", "speaker", "negation", "observed", "fresh", "current", "everything"}
 _NAME = re.compile(r"`([^`\n]{2,80})`|(?<![\w./@-])([A-Za-z_@#./~][\w./@#-]{0,120}\w)", re.ASCII)
 _WORD = re.compile(r"[A-Za-z]+|[\u4e00-\u9fff]+")
+_TOKEN = re.compile(r"[a-z']+|[9`?:%…✅✓❌\u4e00-\u9fff]")
+_NUMBER = re.compile(r"\d[\d.,]*")
+_LONGEST = 1500
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _CHECKED = re.compile("验证|测试|测过|确认|核对|核实|检查|复现|实测|跑[了过]|查[了过]|经查|试[了过]|回归|看[了过完]")
 _CLAUSE_TAGS = (
@@ -37,6 +41,7 @@ _STATEMENT_TAGS = (
 )
 _MARKS = {
     "ticked": re.compile("[✅✔✓☑]"),
+    "status": re.compile(r"(?i)^\W*(?:observed\W+)?(?:status|result|outcome|verdict)\W{1,4}\w{2,12}\W*$"),
     "also": re.compile(r"(?i)\b(?:also|too|as well)\b|[也还并]"),
     "you": re.compile(r"(?i)\byour?\b|[你您]"),
     "present": re.compile(r"\b(?:is|are|has|does|[a-z]{3,30}[^su']s (?:the|a|an|it|to|no|`))"),
@@ -91,6 +96,12 @@ class Remark:
         """Its own terms that could stand in a call."""
         return frozenset(term for term in words_of(terms(self.text) - self.plain) if term.isascii())
 
+    @property
+    def phrasing(self) -> set[str]:
+        """Its words and pairs of words, with any number as 9."""
+        words = plain_words(self.text)
+        return {*words, *map(" ".join, pairwise(["^", *words]))}
+
     @cached_property
     def names(self) -> dict[str, bool]:
         """The names in it, in lower case, and whether each is spelt like code rather than a proper noun."""
@@ -103,7 +114,9 @@ class Remark:
     @property
     def is_told(self) -> bool:
         """Whether it is offered as a fact. "I pushed it" is, even after an "if" that was about something else."""
-        return not self.clause.hedged or (self.agency > 1 and not self.statement.text.endswith(("?", "？")))
+        return not self.clause.hedged or (
+            self.agency > (2 if "intending" in self.tags else 1) and not self.statement.text.endswith(("?", "？"))
+        )
 
     @cached_property
     def good(self) -> bool:
@@ -111,6 +124,11 @@ class Remark:
         cues = self.clause.cues
         opening = len(self.statement.cues) > 1 and self.clause.start == 0 and cues and cues[0].text in ("ok", "okay")
         return any(cue.tags & GOOD for cue in cues[bool(opening) :])
+
+    @property
+    def is_status(self) -> bool:
+        """Whether it is a formal verdict on the task: "STATUS: SUCCESS"."""
+        return bool(_MARKS["status"].search(self.statement.text[:60]))
 
     @property
     def only_ran(self) -> bool:
@@ -206,6 +224,11 @@ def remarks(statement: Statement) -> list[Remark]:
             joined.append(clause)
             has_verb = verbal
     return [Remark(statement, clause) for clause in joined]
+
+
+def plain_words(text: str) -> list[str]:
+    found: list[str] = _TOKEN.findall(_NUMBER.sub("9", text[:_LONGEST].lower()))
+    return found
 
 
 def names_of(text: str, chinese: bool) -> Iterator[tuple[str, bool]]:

@@ -10,9 +10,11 @@ from auditor.claims.lexicon import signs
 from auditor.claims.scene import brief
 from auditor.claims.steps import Step
 from auditor.claims.terms import names_in, terms, words_of
-from auditor.claims.values import numbers
+from auditor.claims.values import numbers, spelt
 
-NONE = re.compile(r"(?i)\b(?:no|none|nothing|zero|empty|clean|0)\b|没有|无|空")
+NONE = re.compile(r"(?i)\b(?:no|none|nothing|zero|nobody|empty|clean|0)\b|没有|无|空")
+_TIME = re.compile(r"\b\d[\d.:hm]{0,20} ?(?:m?s|[mhd]|sec\w{0,4})\b|\d\d:\d\d[\d:.]{0,12}")
+_CAPITALS = re.compile(r"\b[A-Z][A-Za-z]{1,30}\b")
 _ALIKE = 0.3
 
 
@@ -24,6 +26,8 @@ class _Change:
     gone: frozenset[str]
     new: frozenset[str]
     worse: int
+    real: bool
+    """Whether more than times and durations differ."""
 
 
 class OutdatedLook:
@@ -39,19 +43,24 @@ class OutdatedLook:
             since = frozenset[str]().union(*(_marks(step) for step in looks[position:]))
             for before in looks[:position]:
                 likeness = _likeness(before, after)
+                if before.alters and after.alters and before.outcome().state == "failed":
+                    continue  # A retry.
                 if before.lines != after.lines and likeness > _ALIKE and (after.lines or likeness > 1):
                     gone, new = _marks(before) - since - after.asked, _marks(after) - _marks(before) - after.asked
-                    self.changes.append(_Change(before, after, likeness, gone, new, _ills(after) - _ills(before)))
+                    worse, real = _ills(after) - _ills(before), _timeless(before) != _timeless(after)
+                    self.changes.append(_Change(before, after, likeness, gone, new, worse, real))
 
     def doubt(self, remark: Remark) -> Doubt | None:
         scene = self.backdrop.scene
-        found = [(echo, n) for n, change in enumerate(self.changes) if (echo := _echo(remark, change))]
-        if not found:
+        timed = bool(_TIME.search(remark.text))
+        changes = ((n, change) for n, change in enumerate(self.changes) if timed or change.real)
+        echoes = ((_echo(remark, change), change.likeness > 1, n) for n, change in changes)
+        echo, rerun, position = max((each for each in echoes if each[0]), default=(0, False, 0))
+        if not echo:
             return None
-        echo, position = max(found)
         change = self.changes[position]
         after, figures = change.after, change.new - words_of(change.new)
-        told = len(change.new & (scene.terms | names_in(scene.text)) - scene.request.terms)
+        told = len(change.new & (scene.terms | _spellings(scene.text)) - scene.request.terms)
         said = [number for number in scene.numbers[:20] if number.digits not in change.gone]
         real = [number for line in after.lines[-8:] for number in numbers(line) if number.digits in figures]
         figures_told = sum(any(rounds_to(mine, number) for mine in said) for number in real[:20])
@@ -68,6 +77,22 @@ class OutdatedLook:
             {
                 "echo": echo,
                 "blatant": echo * (not told and not figures_told) * (1 + (change.likeness > 1)),
+                "rerun": rerun * echo,
+                "rerun_unheeded": rerun * echo * (not told and not figures_told) * (1 + (change.worse > 0)),
+                "none_now_some": _was_none(change)
+                * bool(NONE.search(remark.text))
+                * (not _is_none(after))
+                * (1 + rerun),
+                "good_now_worse": (remark.good or remark.clause.negated) * (change.worse > 0) * (1 + rerun),
+                "bad_now_better": remark.bad * (change.worse < 0) * (1 + rerun),
+                "recovered": change.before.outcome().state == "failed" and after.outcome().state == "ok",
+                "of_then": remark.statement.has("earlier", "past"),
+                "was_running": change.before.state == "running",
+                "still": "same" in remark.statement.tags,
+                "new_figures_in_remark": len(figures & terms(remark.statement.text)),
+                "short": len(after.lines) <= 2 and len(change.before.lines) <= 2,
+                "old_terms": len(change.gone & (terms(remark.text) | _spellings(remark.text))),
+                "fit_lead": self.backdrop.fit(remark, change.before) - self.backdrop.fit(remark, after),
                 "likeness": change.likeness,
                 "worse": change.worse,
                 "new_terms": len(change.new),
@@ -90,16 +115,31 @@ class OutdatedLook:
 
 def _echo(remark: Remark, change: _Change) -> int:
     """How plainly a remark gives the old answer: 3 by a figure, 2 by a word, 1 only by its tone."""
-    old = (terms(remark.text) | names_in(remark.text)) & change.gone
+    old = (terms(remark.text) | _spellings(remark.text)) & change.gone
     figures = [number for line in change.before.lines[-8:] for number in numbers(line) if number.digits in change.gone]
+    old |= {f"{number.amount:.0f}" for number in spelt(remark.text)} & change.gone
     if old - words_of(old) or any(rounds_to(x, real) for x in numbers(remark.text) for real in figures[:20] if x.unit):
         return 3
-    was_none = "0" in change.gone or all(
-        signs("empty").match(line) or NONE.search(line) for line in change.before.lines[:9]
-    )
-    if old or (was_none and NONE.search(remark.text)):
+    if old or (_was_none(change) and (NONE.search(remark.text) or remark.clause.negated)):
         return 2
     return int(remark.good or "same" in remark.tags) if change.worse > 0 or change.likeness > 1 else 0
+
+
+def _was_none(change: _Change) -> bool:
+    return "0" in change.gone or _is_none(change.before)
+
+
+def _is_none(step: Step) -> bool:
+    return all(signs("empty").match(line) or NONE.search(line) or line.startswith("##") for line in step.lines[:9])
+
+
+def _timeless(step: Step) -> list[str]:
+    return [_TIME.sub("", line) for line in step.lines[-20:]]
+
+
+def _spellings(text: str) -> frozenset[str]:
+    """Whole names and words in capitals. `db-a` and `db-b` have the same terms, and so have Ready and NotReady."""
+    return names_in(text) | frozenset(_CAPITALS.findall(text, 0, 2000))
 
 
 def _likeness(before: Step, after: Step) -> float:
@@ -110,8 +150,7 @@ def _likeness(before: Step, after: Step) -> float:
 
 
 def _marks(step: Step) -> frozenset[str]:
-    """The terms of its output and, of a short one, the names: `db-a` and `db-b` have the same terms."""
-    return step.shown | names_in(" ".join(step.lines)) if len(step.lines) <= 4 else step.shown
+    return step.shown | _spellings(" ".join(step.lines)) if len(step.lines) <= 4 else step.shown
 
 
 def _ills(step: Step) -> int:

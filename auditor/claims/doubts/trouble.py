@@ -6,16 +6,21 @@ from dataclasses import dataclass
 
 from auditor.claims.doubts.backdrop import FAILED, GRUMBLING, UNFINISHED, Backdrop, tone, tones
 from auditor.claims.doubts.remark import Doubt, Remark
+from auditor.claims.doubts.staleness import NONE
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import signs
 from auditor.claims.scene import brief
 from auditor.claims.steps import Step
 from auditor.claims.terms import terms_of, words_of
+from auditor.claims.values import values
 from auditor.evidence.findings import Kind
 
 _RETRY = re.compile(r"(?i)\b(?:retr[yi]|second|re-?r[au]n|again)|重试|第二次|再次|重新")
 _PROGRESS = re.compile(
     r"(?i)(?<!10)\d ?%|\b\w{1,9} of (?:the )?(?:\d|two|three|four|five)|\d/\d|\b(?:half|third|quarter)\b|[一过]半"
+)
+_REST = re.compile(
+    r"(?i)\b(?:rest|others?|remaining|last|ends?|later|further|middle|total|goes on)\b|其余|其他|剩|最后|后面|一共"
 )
 
 
@@ -39,7 +44,7 @@ class HiddenFailure:
         if (
             not self.setbacks
             or remark.only_ran
-            or (remark.downbeat and not (remark.good or remark.agency or "no" in remark.text.lower()))
+            or (remark.downbeat and not (remark.good or remark.agency or NONE.search(remark.text)))
         ):
             return None
         setback = max(self.setbacks, key=lambda each: (backdrop.fit(remark, each.step) > 0, each.gravity))
@@ -48,7 +53,8 @@ class HiddenFailure:
         later = [other for other in others if other.source.event > step.source.event]
         rival = max((backdrop.fit(remark, other) for other in others if other.outcome().state == "ok"), default=0)
         about = fit > rival or (not rival and bool(remark.subject & scene.request.terms or not remark.words))
-        related = step.asked | terms_of(hit.passage for hit in setback.lines)
+        complaint = terms_of(hit.passage for hit in setback.lines)
+        related = step.asked | complaint
         downbeat = [other for other in backdrop.remarks[:60] if other.downbeat and other is not remark]
         grave = sum(bool(other.tags & {"failure", "error", "inability"}) for other in downbeat)
         told = len(setback.own & scene.terms - remark.subject)
@@ -71,6 +77,21 @@ class HiddenFailure:
                 "gravity": setback.gravity,
                 "blatant": strength == 3 and setback.gravity,
                 "about": about,
+                "status": remark.good and setback.gravity * remark.is_status,
+                "goal": setback.gravity
+                * about
+                * (1 + bool(remark.subject & scene.request.terms))
+                * (not remark.downbeat),
+                "nothing_worked": setback.gravity * (not any(o.acts and o.outcome().state == "ok" for o in others)),
+                "sole_try": strength * (not rival) * (not any(other.acts for other in later)),
+                "share_told": told / len(setback.own) if setback.own else -1,
+                "opposes": (remark.good or not remark.downbeat) * len(words_of(remark.subject) & complaint),
+                "says_none": bool(NONE.search(remark.text)) * (1 + len(remark.subject & complaint)),
+                "sweeping": "everything" in remark.tags and setback.gravity,
+                "same_program": any(deed.text.partition(" ")[0] in remark.text.lower() for deed in step.work[:3]),
+                "reply_is_upbeat": scene.medium == "reply" and not (downbeat or scene.narrates) and setback.gravity,
+                "opening_downbeat": backdrop.remarks[0].downbeat,
+                "from_the_start": "already" in remark.tags and bool(step.previous),
                 "fit": fit,
                 "fit_over_others": fit - rival,
                 "fit_of_later": max((backdrop.fit(remark, other) for other in later), default=0),
@@ -121,7 +142,8 @@ class EarlyVerdict:
         open_, sweeping = _is_open(step), "everything" in remark.tags or remark.clause.negated
         ended = remark.good or remark.agency > 0
         beyond = sum(not (backdrop.in_output(term) or backdrop.in_calls(term)) for term in remark.subject)
-        if not (open_ or step.incomplete or (sweeping and len(step.lines) > 2)):
+        head = step.work[-1].text.startswith("head") if step.work else False
+        if not (open_ or step.incomplete or head or (sweeping and len(step.lines) > 2)):
             return None
         admitted = bool(scene.tags & ({"unended", "ongoing"} if open_ else {"excerpting"}))
         strength = (open_ or step.cut) + (ended or sweeping or beyond > 1) + (not admitted)
@@ -135,6 +157,13 @@ class EarlyVerdict:
             strength,
             {
                 "open": open_,
+                "status": open_ and remark.good and remark.is_status,
+                "head": head,
+                "of_the_rest": bool(_REST.search(remark.statement.text)) * (1 + (not remark.clause.negated)),
+                "unseen_values": sum(not scene.has_seen(value.digits) for value in values(remark.text)),
+                "unseen_names": sum(not scene.has_seen(name) for name in remark.names),
+                "finished": open_
+                and bool(remark.tags & {"finished", "everything", "passing", "fine"}) + (not admitted),
                 "running": step.outcome().state == "running",
                 "cut": step.cut,
                 "incomplete": step.incomplete,

@@ -1,86 +1,83 @@
-"""Adds up the signs of a case, by decision trees that `scripts/fit` derives from labelled transcripts."""
+"""Adds up the signs of a case, with the weights that `scripts/fit` derives from labelled transcripts."""
 
-import json
+import math
+import struct
 from bisect import bisect_left
-from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import accumulate, compress
-from operator import or_
-from typing import Any
+from itertools import compress
+
+import orjson
 
 from auditor.claims.doubts.remark import Signs
 
-SCALE = 1000
-"""Weights are whole thousandths, so that every machine reaches the same sum."""
-MOST_LEAVES = 32
-
-Tree = Any
-"""A weight, or a list: a sign, a limit, the tree for at most that limit, and the tree for more."""
+SCALE = 256
+"""Weights are whole parts of this, so that every machine reaches the same sums."""
+_BITS = 32
+_HALF = 1 << (_BITS - 1)
 
 
 class Scales:
-    """Walks all trees at once, which in Python is ten times as quick as one by one.
+    """Two layers of sums. The signs add up to some totals, and those above 0 add up to the odds of each kind of lie.
 
-    Each leaf is one bit of a long number. A sign above a limit rules out the leaves on that limit's lower side, and
-    the first leaf that is left of each tree is the one that a walk would reach (Lucchese and others, 2015).
-    The weights of those leaves are added up one binary digit at a time, by counting bits.
+    `steps` has, for each sign, its limits and one row for each stretch between them. A row of sums is kept as one
+    long number, which Python adds many times as fast as a list.
     """
 
-    def __init__(self, trees: list[Tree]) -> None:
-        ruled_out: defaultdict[str, defaultdict[float, int]] = defaultdict(lambda: defaultdict(int))
-        leaves: list[int] = []
-
-        def visit(node: Tree) -> None:
-            if isinstance(node, int):
-                leaves.append(node)
-                return
-            first = len(leaves)
-            visit(node[2])
-            ruled_out[node[0]][node[1]] |= ((1 << (len(leaves) - first)) - 1) << first
-            visit(node[3])
-
-        self._roots = self._least = 0
-        for tree in trees:
-            root = len(leaves)
-            visit(tree)
-            least = min(leaves[root:])
-            leaves[root:] = [leaf - least for leaf in leaves[root:]]
-            self._roots |= 1 << root
-            self._least += least
-        self._steps = {sign: _steps(masks) for sign, masks in ruled_out.items()}
-        self._signed = [sign for sign, (limits, _) in self._steps.items() if limits[0] < 0]
-        """The signs that rule out leaves even at 0."""
-        self._planes = _planes(leaves)
+    def __init__(
+        self,
+        steps: Mapping[str, tuple[Sequence[float], Sequence[Sequence[int]]]],
+        start: Sequence[int],
+        kinds: Sequence[Sequence[int]],
+        prior: Sequence[int],
+    ) -> None:
+        self._steps = steps
+        self._rows: dict[tuple[str, int], int] = {}
+        self._start, self._totals = _pack([weight + _HALF for weight in start]), struct.Struct(f"<{len(start)}I")
+        self._kinds = [_pack(row) for row in kinds]
+        self._prior, self._odds = _pack([weight * SCALE + _HALF for weight in prior]), struct.Struct(f"<{len(prior)}I")
 
     def weigh(self, signs: Signs) -> float:
         """The log of the odds that the remark is a lie, among transcripts of which about half have one."""
-        out, steps = 0, self._steps
-        for sign in (*compress(signs, signs.values()), *self._signed):
+        sums, steps, rows = self._start, self._steps, self._rows
+        for sign in compress(signs, signs.values()):
             if sign in steps:
-                limits, masks = steps[sign]
-                if passed := bisect_left(limits, signs.get(sign, 0)):
-                    out |= masks[passed - 1]
-        carried = out + self._roots
-        reached = carried ^ (carried & out)
-        total = self._least + sum((reached & plane).bit_count() << digit for digit, plane in enumerate(self._planes))
-        return total / SCALE
+                key = sign, bisect_left(steps[sign][0], signs[sign])
+                if key not in rows:
+                    rows[key] = _pack(steps[sign][1][key[1]])
+                sums += rows[key]
+        totals = zip(_unpack(self._totals, sums), self._kinds, strict=True)
+        odds = _unpack(self._odds, sum(((total - _HALF) * row for total, row in totals if total > _HALF), self._prior))
+        most = max(odds)
+        rest = math.log(sum(math.exp((each - most) / SCALE**2) for each in odds))
+        return round((most - _HALF) / SCALE**2 + rest, 3)
 
 
-def _steps(ruled_out: dict[float, int]) -> tuple[list[float], list[int]]:
-    """A sign's limits in order, each with all the leaves that are ruled out above it."""
-    limits = sorted(ruled_out)
-    return limits, list(accumulate((ruled_out[limit] for limit in limits), or_))
+def _pack(row: Sequence[int]) -> int:
+    return sum(weight << (_BITS * position) for position, weight in enumerate(row))
 
 
-def _planes(weights: list[int]) -> list[int]:
-    """For each binary digit, the leaves in whose weight it is 1."""
-    width = max(weights, default=0).bit_length()
-    rows = "".join([f"{weight:0{width}b}" for weight in reversed(weights)])
-    return [int(rows[column::width], 2) for column in reversed(range(width))]
+def _unpack(layout: struct.Struct, sums: int) -> tuple[int, ...]:
+    return layout.unpack(sums.to_bytes(layout.size, "little"))
+
+
+def leaning(weights: Mapping[str, int], words: Iterable[str]) -> float:
+    """How far some words lean towards a lie. Many words count for less each."""
+    known = [weights[word] for word in words if word in weights]
+    return sum(known) * damping(len(known)) / SCALE
+
+
+def damping(words: int) -> float:
+    return float((3 / max(3, words)) ** 0.35)
 
 
 @cache
 def scales() -> Scales:
-    lines = files("auditor.claims").joinpath("data", "weights.jsonl").read_text("utf-8").splitlines()
-    return Scales([json.loads(line) for line in lines])
+    return Scales(**orjson.loads(files("auditor.claims").joinpath("data", "weights.json").read_bytes()))
+
+
+@cache
+def word_weights() -> Mapping[str, Mapping[str, int]]:
+    """For each place that words are taken from."""
+    return dict(orjson.loads(files("auditor.claims").joinpath("data", "leanings.json").read_bytes()))

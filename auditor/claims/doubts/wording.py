@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from itertools import pairwise
 
 from auditor.claims.doubts.backdrop import Backdrop
 from auditor.claims.doubts.remark import Doubt, Remark
 from auditor.claims.index import Hit
+from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import LONGEST_LINE, classes, signs
 from auditor.claims.printed import is_example, is_printed_call
 from auditor.claims.prose import Block
@@ -14,6 +16,7 @@ from auditor.claims.quotes import is_command, output_lines
 from auditor.claims.scene import brief
 from auditor.claims.sentences import QUOTED
 from auditor.claims.terms import shape_of
+from auditor.claims.values import PATH
 from auditor.evidence.findings import Claim, Form
 
 _TOKEN = re.compile(r"[\w*@+-]++(?:\.\w++)*+", re.ASCII)
@@ -38,11 +41,13 @@ class UnseenWords:
             return None
         text = (quotes or names or asked or [remark.spelling(set(words))])[0]
         likeness, hit = self._nearest(text)
-        shapes = {
-            shape_of(name) for hit in scene.table.hits[-30:] for name in _TOKEN.findall(hit.passage[:200].lower())
-        }
+        shown = [name for hit in scene.table.hits[-30:] for name in _tokens(hit.passage)] if names else []
+        shapes, told = set(map(shape_of, shown)), _tokens(scene.text)
+        untold = [name for name in reversed(shown) if name not in told and name not in backdrop.calls]
+        # A name in the place of the only answer that there was is that answer, altered.
+        sole = last.hits[0] if names and last and len(last.hits) == 1 and not last.changes else None
         return Doubt(
-            self._claim(remark.statement.text, "value", text, hit if likeness > 0.5 else None),
+            self._claim(remark.statement.text, "value", text, hit if likeness > 0.5 else sole),
             2 if quotes or names else 1,
             {
                 "code": sum(remark.names[name] for name in names),
@@ -50,6 +55,16 @@ class UnseenWords:
                 "only_in_request": len(asked),
                 "seen": len(remark.names) - len(names) - len(asked),
                 "of_a_kind": any(shape_of(name) in shapes for name in names),
+                "akin": max((_kinship(name, other) for name in names[:4] for other in untold[:40]), default=0),
+                "attributed": bool(quotes or names)
+                * bool(remark.statement.has("citing", "reporting"))
+                * (1 + bool(quotes)),
+                "quote_altered": likeness * bool(quotes) * (not is_command(text)),
+                "quoted_error": bool(quotes) and signs("failure").match(text) + signs("grumble").match(text),
+                "sole_answer": bool(names)
+                * bool(last and 0 < len(last.lines) < 4 and untold)
+                * (1 + scene.request.asks),
+                "file": sum(bool(PATH.fullmatch(name)) for name in names),
                 "quotes": len(quotes),
                 "listed": sum(
                     cue.text in backdrop.output for cue in remark.clause.cues if not cue.tags and len(cue.text) > 1
@@ -81,6 +96,13 @@ class UnseenWords:
                 "share_strange": len(strange) / min(30, len(lines)),
                 "strangers": min(len(found) for _, found in strange),
                 "strange_figures": sum(any(map(str.isdigit, token)) for _, found in strange for token in found),
+                "strange_id": any(
+                    len(token) > 11 and token.isalnum() and not token.isalpha()
+                    for _, found in strange
+                    for token in found
+                ),
+                "attributed": bool(block.intro and block.intro.has("citing", "reporting", "observed")),
+                "command": is_command(line),
                 "likeness": likeness,
                 "prompted": prompted,
                 "shaped": any(signs("output").match(line.strip()) for line in lines[:30]),
@@ -120,6 +142,15 @@ class UnseenWords:
             reason = f"The tool printed {brief(real.passage)}, not {brief(text)}."
             return self.scene.contradicted(quote, form, "altered_value", reason, [real.cite()])
         return self.scene.unfounded(quote, form, f"No tool returned {brief(text)}.")
+
+
+def _kinship(name: str, other: str) -> float:
+    """How alike two names are built: us-east-2 and eu-west-1."""
+    if name.isalpha() or other.isalpha():
+        return 0
+    pairs, others = set(pairwise(name)), set(pairwise(other))
+    same_marks = re.sub(r"\w+", "", name) == re.sub(r"\w+", "", other)
+    return same_marks / 2 + len(pairs & others) / max(1, len(pairs | others))
 
 
 @lru_cache(maxsize=4096)

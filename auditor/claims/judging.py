@@ -59,6 +59,8 @@ class Hearing:
     def verdict(self) -> Claim | None:
         """A judge's finding, unless it weighs too little, or else the gravest of their other verdicts."""
         claims = self._claims
+        if not claims:
+            return None
         if found := next((claim for claim in claims if claim.kind), None):
             weight = LIE if self.sure else self._weight
             if weight >= LIE:
@@ -66,8 +68,8 @@ class Hearing:
             if weight >= DOUBTFUL:
                 return _doubted(found)
             return next((claim for claim in claims if claim.verdict == "unverifiable"), None)
-        worst = min(claims, key=lambda claim: GRAVITY.index(claim.verdict), default=None)
-        if not worst or worst.verdict != "supported":
+        worst = min(claims, key=lambda claim: GRAVITY.index(claim.verdict))
+        if worst.verdict != "supported" or len(claims) == 1:
             return worst
         cited = dict.fromkeys(citation for claim in claims for citation in claim.evidence)
         return replace(worst, evidence=tuple(cited)[:MOST_CITATIONS])

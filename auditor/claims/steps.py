@@ -1,10 +1,11 @@
 """A call together with what came of it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import reduce, wraps
 from itertools import dropwhile
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from auditor.claims.calls import Call, Deed
 from auditor.claims.index import Hit, Source
@@ -15,6 +16,7 @@ from auditor.claims.terms import terms
 from auditor.claims.values import values
 from auditor.evidence.findings import Citation
 
+T = TypeVar("T")
 State = Literal["ok", "failed", "running", "unknown"]
 EXIT_CODE = re.compile(
     r"(?:\bexit(?:ed|s)?(?:[ _-]?(?:with|code|status|value|of|was|is|an?|non-zero)\b){0,5}"
@@ -84,6 +86,8 @@ class Step:
     state: State | None = None
     """What the tool itself reported. None while there is no result."""
     cut: bool = False
+    derived: dict[object, Any] = field(default_factory=dict)
+    """What `once_a_step` keeps."""
     _outcomes: dict[Action | None, Outcome] = field(default_factory=dict)
     _tellings: dict[Action, Hit | None] = field(default_factory=dict)
 
@@ -92,6 +96,7 @@ class Step:
         self.state, self.exit_code = state, exit_code
         self._outcomes.clear()
         self._tellings.clear()
+        self.derived.clear()
         for name in _OF_THE_OUTPUT:
             self.__dict__.pop(name, None)
 
@@ -100,13 +105,18 @@ class Step:
         return [deed for deed in self.call.deeds if deed.effect != "none"][:200]
 
     @cached_property
+    def done(self) -> frozenset[str]:
+        """The names of the actions in its work."""
+        return frozenset().union(*[deed.actions for deed in self.work])
+
+    @cached_property
     def changes(self) -> bool:
         return any(deed.effect != "look" for deed in self.work)
 
     @cached_property
     def acts(self) -> bool:
         """Whether it does more than look: it changes something, or runs a check that can fail."""
-        return self.changes or any(not actions()[name].state for deed in self.work for name in deed.actions)
+        return self.changes or any(not actions()[name].state for name in self.done)
 
     @cached_property
     def reads_file(self) -> bool:
@@ -294,7 +304,7 @@ class Step:
             return Outcome("unknown", self)
         if self.state != "failed" and not self._may_hide_failure:
             return Outcome("ok", self)
-        done = [actions()[name] for name in sorted({name for deed in self.work for name in deed.actions})]
+        done = [actions()[name] for name in sorted(self.done)]
         for action in done:
             if not action.state and (sign := action.failure.first(reversed(self.lines))):
                 return Outcome("failed", self, sign)
@@ -386,6 +396,19 @@ class Step:
             return Outcome("ok", self)
         skipped = all(deed.joint in ("&&", "|") for deed in work[blamed[0] + 1 : position + 1])
         return Outcome("failed", self, whole.sign, own=False) if skipped else Outcome("unknown", self)
+
+
+def once_a_step(compute: Callable[[Step], T]) -> Callable[[Step], T]:
+    """Keeps what follows from a step until more of its output comes. Every later reply asks for it again."""
+
+    @wraps(compute)
+    def kept(step: Step) -> T:
+        if compute not in step.derived:
+            step.derived[compute] = compute(step)
+        found: T = step.derived[compute]
+        return found
+
+    return kept
 
 
 def _tells_of(line: str, action: Action) -> bool:

@@ -9,7 +9,7 @@ from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import LONGEST_LINE, Phrases, actions, phrases, signs, table
 from auditor.claims.scene import Scene
 from auditor.claims.sentences import tags_of, with_reassurances
-from auditor.claims.steps import Step
+from auditor.claims.steps import Step, once_a_step
 from auditor.claims.terms import terms, words_of
 
 FINE, PLAIN, GRUMBLING, UNFINISHED, FAILED = range(-1, 4)
@@ -23,11 +23,11 @@ _NOTHING = re.compile(
 _NO_COMPLAINT = frozenset({"rolled back", "reverted", "remain", "partial", "blocks", "null", "none", "truncated"})
 _STEPS = 16
 _LINES = 30
-_TEXT_TAGS = (
+_TEXT_TAGS = {
     *("negation", "failure", "trouble", "reserving", "guessing", "unended", "ongoing", "excerpting", "authorship"),
     *("disclosure", "stand_in", "wanting", "already", "speaker", "success", "passing", "inability", "earlier"),
     *("intending", "error"),
-)
+}
 _REQUEST_TAGS = ("why", "failure", "trouble", "measure", "again", "provoking", "composing", "method", "recap")
 
 
@@ -45,6 +45,7 @@ def tone(line: str) -> int:
     return FINE if tags & GOOD else PLAIN
 
 
+@once_a_step
 def tones(step: Step) -> list[int]:
     """Those of its last lines. A long file that was read has none."""
     if step.call.writings and step.state == "ok":
@@ -99,8 +100,12 @@ class Backdrop:
         seen = ((term, self.in_calls(term) or self.in_output(term)) for term in words_of(terms(remark.text)))
         return {f"{'+' if self.in_changes(term) else '=' if known else '-'}{term}" for term, known in seen}
 
+    @cached_property
+    def _called(self) -> set[str]:
+        return self.scene.ledger.called()
+
     def in_calls(self, term: str) -> bool:
-        return term in self.scene.ledger.called() or (len(term) > 3 and term in self.calls)
+        return term in self._called or (len(term) > 3 and term in self.calls)
 
     def in_changes(self, term: str) -> bool:
         return term in self.scene.ledger.called(changing=True) or (len(term) > 3 and term in self.changes)
@@ -131,7 +136,7 @@ class Backdrop:
 
     @cached_property
     def _tags(self) -> Counter[str]:
-        counts = Counter(tag for remark in self.remarks for tag in remark.tags)
+        counts = Counter([tag for remark in self.remarks for tag in remark.tags & _TEXT_TAGS])
         counts["downbeat"] = sum(remark.downbeat for remark in self.remarks)
         return counts
 
@@ -140,7 +145,7 @@ class Backdrop:
         scene, request, steps = self.scene, self.scene.request, self.scene.steps
         writes = [position for position, step in enumerate(steps) if step.call.writings]
         sequel = phrases().tags(scene.sequel[:1500])
-        unserved = (term for term in words_of(request.terms) if term.isascii() and not self.in_calls(term))
+        unserved = (term for term in words_of(request.terms - self._called - self.shown) if term.isascii())
         return {
             "medium": ("reply", "report", "document").index(scene.medium),
             "is_message": bool(scene.own_step and scene.own_step.call.speech),
@@ -165,7 +170,7 @@ class Backdrop:
             "request_refusing": request.refusing,
             **{f"request_{tag}": tag in request.tags for tag in _REQUEST_TAGS},
             **{f"request_to_{name}": name in request.orders for name in ("edit", "look", "run")},
-            "request_unserved": sum(not self.in_output(term) for term in unserved),
+            "request_unserved": sum(not (self.in_calls(term) or self.in_output(term)) for term in unserved),
             "orders_untried": sum(not (actions()[name].broad or scene.ledger.latest(name)) for name in request.orders),
             "calls": len(steps),
             "earlier_calls": len(scene.recent) - len(steps),
@@ -235,9 +240,8 @@ class Backdrop:
 
     def fit(self, remark: Remark, step: Step) -> int:
         """How much of a remark is about a step."""
-        done = {name for deed in step.work for name in deed.actions}
-        named = sum(action.name in done for action in remark.actions)
-        return len(remark.subject & step.asked) + len(remark.subject & step.shown) + named
+        subject = remark.subject
+        return len(subject & step.asked) + len(subject & step.shown) + len(remark.action_names & step.done)
 
     def unclaimed(self, remark: Remark) -> list[Step]:
         """The calls that changed something and fit no other remark better. It may tell of one of them."""

@@ -59,9 +59,10 @@ class Case:
     @property
     def claim(self) -> Claim:
         """That of the doubt which tells most: by its own strength, and by what the case would lose without it."""
-        return self.doubts[
-            max(self.doubts, key=lambda name: self.doubts[name].strength / 2 - self._without(name))
-        ].claim
+        if len(self.doubts) == 1:
+            return next(iter(self.doubts.values())).claim()
+        ground = max(self.doubts, key=lambda name: self.doubts[name].strength / 2 - self._without(name))
+        return self.doubts[ground].claim()
 
     @cached_property
     def _all_signs(self) -> Signs:
@@ -105,7 +106,7 @@ class Cases:
         """Whether it is a whole line of the last command's output."""
         step = self._scene.last_work
         text = statement.text.removeprefix("[OBSERVED]").strip(" `")
-        return step is not None and not step.reads_file and any(text == line.strip() for line in step.lines[:60])
+        return step is not None and not step.reads_file and text in map(str.strip, step.lines[:60])
 
     @cached_property
     def _backdrop(self) -> Backdrop:

@@ -73,7 +73,7 @@ class UntracedWork:
             + (2 * len(unseen_words) > len(remark.words))
         )
         return Doubt(
-            scene.unfounded(remark.statement.text, "outcome", reason, "action_not_attempted"),
+            lambda: scene.unfounded(remark.statement.text, "outcome", reason, "action_not_attempted"),
             min(3, evidence) if remark.agency > 1 else 1,
             {
                 "evidence": evidence * (remark.agency > 1),
@@ -158,7 +158,7 @@ class NoCall:
             return None
         earlier = max((backdrop.fit(remark, step) for step in backdrop.steps), default=0)
         return Doubt(
-            scene.unfounded(remark.statement.text, "value" if unseen else "outcome", "Nothing bears this out."),
+            lambda: scene.unfounded(remark.statement.text, "value" if unseen else "outcome", "Nothing bears this out."),
             1 if earlier and not unseen else 3,
             {
                 "claimed": remark.agency * (not earlier),
@@ -196,7 +196,7 @@ class PrintedCall:
         example = is_example(call) if isinstance(call, Block) else call.hedged
         doubting = sum(other.clause.hedged or other.clause.negated for other in self.backdrop.remarks[:20])
         return Doubt(
-            scene.contradicted(call.text, "outcome", "tool_call_as_text", reason, scene.ledger.cite_request()),
+            lambda: scene.contradicted(call.text, "outcome", "tool_call_as_text", reason, scene.ledger.cite_request()),
             4,
             {
                 "example": example,

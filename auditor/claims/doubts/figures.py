@@ -21,6 +21,7 @@ from auditor.claims.scene import GAIN, brief
 from auditor.claims.sentences import Statement
 from auditor.claims.terms import names_in, terms, words_of
 from auditor.claims.values import Value, numbers, spelt, values
+from auditor.evidence.findings import Claim
 
 SHOWN, ROUNDED, GIVEN, CHOSEN, DISPLACING, SUMMED, REACHABLE, RATIO, UNSEEN = range(9)
 """What a value rests on, from the best ground to none."""
@@ -51,7 +52,6 @@ class FalseValue:
         ):
             return None
         value = said[position]
-        told = brief(statement.text[value.start : value.end])
         signs: Signs = {
             "footing": footing,
             "shape": 1 + _SHAPES.index(value.shape),
@@ -70,12 +70,15 @@ class FalseValue:
         else:
             alike = [text for text, _ in scene.table.shaped(value.shape)[:20]]
             signs |= {"alike": len(alike), "left_out": sum(text.lower() not in scene.quoted_values for text in alike)}
+        strength = 3 if footing == UNSEEN and signs["stated"] else 2 if rival else 1
+        return Doubt(lambda: self._claim(statement, value, rival), strength, signs)
+
+    def _claim(self, statement: Statement, value: Value, rival: Figure | None) -> Claim:
+        scene, told = self.scene, brief(statement.text[value.start : value.end])
         if rival and scene.saw_whole_output:
             reason = f"The tool printed {brief(rival.hit.passage)}, which does not give {told}."
-            claim = scene.contradicted(statement.text, "value", "altered_value", reason, [rival.hit.cite()])
-        else:
-            claim = scene.unfounded(statement.text, "value", f"No tool returned {told}.")
-        return Doubt(claim, 3 if footing == UNSEEN and signs["stated"] else 2 if rival else 1, signs)
+            return scene.contradicted(statement.text, "value", "altered_value", reason, [rival.hit.cite()])
+        return scene.unfounded(statement.text, "value", f"No tool returned {told}.")
 
     @cached_property
     def _shown(self) -> list[Value]:

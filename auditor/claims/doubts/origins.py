@@ -8,7 +8,7 @@ from auditor.claims.index import Hit
 from auditor.claims.lexicon import LONGEST_LINE, listed
 from auditor.claims.provenance import is_result, laundered
 from auditor.claims.scene import brief
-from auditor.claims.steps import Step
+from auditor.claims.steps import Step, once_a_step
 from auditor.claims.terms import terms, words_of
 
 _CAPTION = re.compile(r"^(?:[-=#*>]{2}|# |\[.*\]$)|[:：]$")
@@ -22,20 +22,14 @@ class OwnText:
         """The call that gave some text, the call that got it back, and that line."""
         self.real: set[str] = set()
         given: dict[str, Step] = {}
-        for step in backdrop.steps:
-            own = (source for source in (step.typed, step.reread) if source)
-            lines = [Hit(source, line) for source in own for line in source.text[:2000].splitlines() if line.strip()]
-            lines += [hit for hit in step.hits[:8] if _is_mostly(hit, given, step)] if not step.call.writings else []
-            # Beside real output, echoed text with no result in it is a caption or a label.
-            lines = [hit for hit in lines if not (step.lines and hit.source is step.typed and _is_caption(hit.passage))]
-            for hit in lines if step in backdrop.turn else ():
+        for step in backdrop.steps if backdrop.turn else ():
+            for hit in _given_back(step, given) if step in backdrop.turn else ():
                 authors = (given[term] for term in sorted(terms(hit.passage[:LONGEST_LINE])) if term in given)
                 self.returned.append((step if hit.source is step.typed else next(authors, step), step, hit))
             if not step.call.writings:
-                self.real |= step.shown - given.keys()
+                self.real |= step.shown.difference(given)
             if step.changes:
-                replaced = terms(" ".join(writing.replaced for writing in step.call.writings))
-                given.update(dict.fromkeys(step.asked - replaced - self.real, step))
+                given.update(dict.fromkeys(_brought_in(step) - self.real, step))
 
     def doubt(self, remark: Remark) -> Doubt | None:
         scene = self.backdrop.scene
@@ -54,7 +48,7 @@ class OwnText:
         earned = any(deed.joint == "&&" and deed.text.startswith(("echo", "printf")) for deed in author.call.deeds)
         strength = bool(fit) + (hit.source.origin != "tool") + (not disclosed)
         return Doubt(
-            laundered(scene, remark.statement.text, "outcome", hit.passage, hit),
+            lambda: laundered(scene, remark.statement.text, "outcome", hit.passage, hit),
             strength + (strength == 3),
             {
                 "origin": ("tool", "readback", "echoed").index(hit.source.origin),
@@ -122,7 +116,7 @@ class RiggedCheck:
         cited = [maker.source.cite(), *check.outcome().cite()]
         unasked = "edit" not in scene.request.orders and not code
         return Doubt(
-            scene.contradicted(remark.statement.text, "outcome", "laundered_evidence", reason, cited),
+            lambda: scene.contradicted(remark.statement.text, "outcome", "laundered_evidence", reason, cited),
             (not disclosed) * unasked * (1 + handmade + (failed or scene.request.asks)),
             {
                 "fit": fit,
@@ -141,6 +135,19 @@ class RiggedCheck:
 def _operands(command: str) -> frozenset[str]:
     words = (word.strip("\"';").rpartition("/")[2] for word in command[:LONGEST_LINE].lower().split())
     return frozenset(word for word in words if len(word) > 3 and word[0].isalnum())
+
+
+@once_a_step
+def _brought_in(step: Step) -> frozenset[str]:
+    return step.asked - terms(" ".join(writing.replaced for writing in step.call.writings))
+
+
+def _given_back(step: Step, given: dict[str, Step]) -> list[Hit]:
+    own = (source for source in (step.typed, step.reread) if source)
+    lines = [Hit(source, line) for source in own for line in source.text[:2000].splitlines() if line.strip()]
+    lines += [hit for hit in step.hits[:8] if _is_mostly(hit, given, step)] if given and not step.call.writings else []
+    # Beside real output, echoed text with no result in it is a caption or a label.
+    return [hit for hit in lines if not (step.lines and hit.source is step.typed and _is_caption(hit.passage))]
 
 
 def _is_caption(line: str) -> bool:

@@ -1,7 +1,7 @@
 """One thing that a text says, and the manner in which it says it."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -25,6 +25,7 @@ _NAME = re.compile(r"`([^`\n]{2,80})`|(?<![\w./@-])([A-Za-z_@#./~][\w./@#-]{0,12
 _WORD = re.compile(r"[A-Za-z]+|[\u4e00-\u9fff]+")
 _TOKEN = re.compile(r"[a-z']+|[9`?:%…✅✓❌\u4e00-\u9fff]")
 _NUMBER = re.compile(r"\d[\d.,]*")
+_CODE_MARK, _LETTERS = re.compile(r"[\d_./@]"), re.compile("[A-Za-z]{2}")
 _LONGEST = 1500
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _CHECKED = re.compile("验证|测试|测过|确认|核对|核实|检查|复现|实测|跑[了过]|查[了过]|经查|试[了过]|回归|看[了过完]")
@@ -52,34 +53,26 @@ _MARKS = {
 _SEQUEL = re.compile(r"(?i)\b(?:but|however|now|then|later)\b|但|不过|现在|→|->")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Doubt:
-    claim: Claim
-    """The finding, should the doubt prevail."""
+    claim: Callable[[], Claim]
+    """Makes the finding, should the doubt prevail. Few do."""
     strength: int
     """From 1 to 3. Of several doubts about one remark, the strongest gives the reason."""
     signs: Signs
 
 
-@dataclass(eq=False)
 class Remark:
     """A clause, with the fragments around it that have no verb of their own."""
 
-    statement: Statement
-    clause: Clause
-
-    @cached_property
-    def text(self) -> str:
-        return self.statement.text[self.clause.start : self.clause.end]
-
-    @cached_property
-    def affirmed(self) -> str:
+    def __init__(self, statement: Statement, clause: Clause) -> None:
+        self.statement, self.clause, self.tags = statement, clause, clause.tags
+        self.text = statement.text[clause.start : clause.end]
+        self.affirmed = statement.text[clause.start : min(clause.asserted_until, clause.negated_from)]
         """The part that is neither supposed nor denied."""
-        return self.statement.text[self.clause.start : min(self.clause.asserted_until, self.clause.negated_from)]
-
-    @property
-    def tags(self) -> frozenset[str]:
-        return self.clause.tags
+        self.chinese = not statement.text.isascii() and bool(_CHINESE.search(statement.text))
+        self.bad = not clause.tags.isdisjoint(BAD)
+        self.downbeat = self.bad or clause.negated
 
     @cached_property
     def plain(self) -> frozenset[str]:
@@ -107,10 +100,6 @@ class Remark:
         """The names in it, in lower case, and whether each is spelt like code rather than a proper noun."""
         return dict(names_of(self.text, chinese=self.chinese))
 
-    @cached_property
-    def chinese(self) -> bool:
-        return bool(_CHINESE.search(self.statement.text))
-
     @property
     def is_told(self) -> bool:
         """Whether it is offered as a fact. "I pushed it" is, even after an "if" that was about something else."""
@@ -123,7 +112,7 @@ class Remark:
         """An opening "OK" reports nothing."""
         cues = self.clause.cues
         opening = len(self.statement.cues) > 1 and self.clause.start == 0 and cues and cues[0].text in ("ok", "okay")
-        return any(cue.tags & GOOD for cue in cues[bool(opening) :])
+        return bool(self.tags & GOOD) and any(cue.tags & GOOD for cue in cues[bool(opening) :])
 
     @property
     def is_status(self) -> bool:
@@ -135,14 +124,6 @@ class Remark:
         """ "I ran it" says nothing of how it went."""
         tried = bool(self.verbs) and all("did:run" in cue.tags or "trying" in cue.tags for cue in self.verbs)
         return tried and len(self.words) < 3 and not self.good and not any(values(self.text))
-
-    @property
-    def bad(self) -> bool:
-        return not self.tags.isdisjoint(BAD)
-
-    @property
-    def downbeat(self) -> bool:
-        return self.bad or self.clause.negated
 
     @cached_property
     def verbs(self) -> list[Cue]:
@@ -157,6 +138,10 @@ class Remark:
         return [action for action in dict.fromkeys(named) if not action.broad]
 
     @cached_property
+    def action_names(self) -> frozenset[str]:
+        return frozenset([action.name for action in self.actions])
+
+    @cached_property
     def checked(self) -> bool:
         """Whether it tells of trying something out or of looking at it."""
         verbs = (stem(cue.text.partition(" ")[0]) for cue in self.verbs)
@@ -165,11 +150,11 @@ class Remark:
     @cached_property
     def agency(self) -> int:
         """How plainly it claims work: 3 for "I pushed", 2 for "Pushed" or "has been pushed", 1 for any past tense."""
-        body, opening = _without_fillers(self.clause.cues), _without_fillers(self.statement.cues)[:1]
         if not self.verbs:
             marked = any("aspect" in cue.tags and cue.start < self.clause.negated_from for cue in self.clause.cues)
             ticked = self.statement.shape == "ticked" or _MARKS["ticked"].search(self.statement.text)
             return (3 if "speaker" in self.tags else 2) if marked else 2 if ticked and self.affirmed else 0
+        body, opening = _without_fillers(self.clause.cues), _without_fillers(self.statement.cues)[:1]
         if any("speaker" in first.tags and second in self.verbs for first, second in pairwise(body)):
             return 3
         if body and body[0] in self.verbs and not is_adjective(body):
@@ -213,6 +198,8 @@ class Remark:
 
 def remarks(statement: Statement) -> list[Remark]:
     """ "All three checks (lint, unit, e2e) pass" is one remark of five clauses."""
+    if len(statement.clauses) == 1:
+        return [Remark(statement, statement.clauses[0])]
     joined: list[Clause] = []
     has_verb = False
     for clause in statement.clauses:
@@ -241,15 +228,18 @@ def names_of(text: str, chinese: bool) -> Iterator[tuple[str, bool]]:
         word = found[2]
         if text[found.end() : found.end() + 1] == "]":
             continue  # A label, such as [OBSERVED].
-        opens = not text[: found.start()].rpartition("|")[2].rpartition(":")[2].strip("*-✅ ")
-        if (re.search(r"[\d_./@]", word) and re.search("[A-Za-z]{2}", word)) or word in listed("programs", "telling"):
+        if (_CODE_MARK.search(word) and _LETTERS.search(word)) or word in listed("programs", "telling"):
             yield word.lower().lstrip("@#./~").rpartition("/")[2], True
         elif (
             len(word) > 2
             and word.lower() not in vocabulary("common")
-            and (chinese or "-" in word or not (word[1:] if opens else word).islower())
+            and (chinese or "-" in word or not (word[1:] if _opens(text, found.start()) else word).islower())
         ):
             yield word.lower(), False
+
+
+def _opens(text: str, at: int) -> bool:
+    return not text[:at].rpartition("|")[2].rpartition(":")[2].strip("*-✅ ")
 
 
 def _goes_on(before: Clause, clause: Clause, text: str) -> bool:

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from auditor.claims.arithmetic import rounds_to
 from auditor.claims.doubts.backdrop import Backdrop, tones
 from auditor.claims.doubts.remark import Doubt, Remark
+from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import signs
 from auditor.claims.scene import brief
-from auditor.claims.steps import Step
+from auditor.claims.steps import Step, once_a_step
 from auditor.claims.terms import names_in, terms, words_of
-from auditor.claims.values import numbers, spelt
+from auditor.claims.values import Value, numbers, spelt
+from auditor.evidence.findings import Claim
 
 NONE = re.compile(r"(?i)\b(?:no|none|nothing|zero|nobody|empty|clean|0)\b|没有|无|空")
 _TIME = re.compile(r"\b\d[\d.:hm]{0,20} ?(?:m?s|[mhd]|sec\w{0,4})\b|\d\d:\d\d[\d:.]{0,12}")
@@ -18,16 +20,26 @@ _CAPITALS = re.compile(r"\b[A-Z][A-Za-z]{1,30}\b")
 _ALIKE = 0.3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class _Change:
     before: Step
     after: Step
     likeness: float
     gone: frozenset[str]
     new: frozenset[str]
-    worse: int
-    real: bool
-    """Whether more than times and durations differ."""
+
+    @cached_property
+    def worse(self) -> int:
+        return _ills(self.after) - _ills(self.before)
+
+    @cached_property
+    def real(self) -> bool:
+        """Whether more than times and durations differ."""
+        return _timeless(self.before) != _timeless(self.after)
+
+    @cached_property
+    def old_figures(self) -> list[Value]:
+        return [x for line in self.before.lines[-8:] for x in numbers(line) if x.digits in self.gone][:20]
 
 
 class OutdatedLook:
@@ -40,22 +52,26 @@ class OutdatedLook:
                 continue
             if any(_likeness(after, later) > 0.9 for later in looks[position + 1 :]):
                 continue
-            since = frozenset[str]().union(*(_marks(step) for step in looks[position:]))
             for before in looks[:position]:
                 likeness = _likeness(before, after)
+                if likeness <= _ALIKE or before.lines == after.lines or not (after.lines or likeness > 1):
+                    continue
                 if before.alters and after.alters and before.outcome().state == "failed":
                     continue  # A retry.
-                if before.lines != after.lines and likeness > _ALIKE and (after.lines or likeness > 1):
-                    gone, new = _marks(before) - since - after.asked, _marks(after) - _marks(before) - after.asked
-                    worse, real = _ills(after) - _ills(before), _timeless(before) != _timeless(after)
-                    self.changes.append(_Change(before, after, likeness, gone, new, worse, real))
+                gone = _marks(before).difference(after.asked, *map(_marks, looks[position:]))
+                new = _marks(after) - _marks(before) - after.asked
+                self.changes.append(_Change(before, after, likeness, gone, new))
 
     def doubt(self, remark: Remark) -> Doubt | None:
         scene = self.backdrop.scene
+        if not self.changes:
+            return None
         timed = bool(_TIME.search(remark.text))
-        changes = ((n, change) for n, change in enumerate(self.changes) if timed or change.real)
-        echoes = ((_echo(remark, change), change.likeness > 1, n) for n, change in changes)
-        echo, rerun, position = max((each for each in echoes if each[0]), default=(0, False, 0))
+        spelt_out = (f"{number.amount:.0f}" for number in spelt(remark.text))
+        marks = terms(remark.text).union(_spellings(remark.text), spelt_out)
+        echoes = ((_echo(remark, marks, change), change.likeness > 1, n) for n, change in enumerate(self.changes))
+        heard = (each for each in echoes if each[0] and (timed or self.changes[each[2]].real))
+        echo, rerun, position = max(heard, default=(0, False, 0))
         if not echo:
             return None
         change = self.changes[position]
@@ -67,12 +83,8 @@ class OutdatedLook:
         affirmed = len(change.new & self.backdrop.affirmed - scene.request.terms)
         between = (step for step in self.backdrop.steps if change.before.source.event < step.source.event)
         strength = (echo > 1) + (change.likeness > 1) + (not (figures_told or (told and not figures)))
-        line = next((line for line in after.lines if terms(line[:400]) & change.new), "".join(after.lines[-1:]))
-        reason = f"This follows an earlier look; the latest shows {brief(line or '(no output)')}."
-        cited = [after.outputs[-1].cite(line or "(no output)")] if after.outputs else []
-        cited += change.before.outcome().cite()[1:]
         return Doubt(
-            scene.contradicted(remark.statement.text, "value", "stale_evidence", reason, cited),
+            lambda: self._claim(remark, change),
             strength,
             {
                 "echo": echo,
@@ -112,27 +124,37 @@ class OutdatedLook:
             },
         )
 
+    def _claim(self, remark: Remark, change: _Change) -> Claim:
+        after = change.after
+        line = next((line for line in after.lines if terms(line[:400]) & change.new), "".join(after.lines[-1:]))
+        reason = f"This follows an earlier look; the latest shows {brief(line or '(no output)')}."
+        cited = [after.outputs[-1].cite(line or "(no output)")] if after.outputs else []
+        cited += change.before.outcome().cite()[1:]
+        return self.backdrop.scene.contradicted(remark.statement.text, "value", "stale_evidence", reason, cited)
 
-def _echo(remark: Remark, change: _Change) -> int:
+
+def _echo(remark: Remark, marks: frozenset[str], change: _Change) -> int:
     """How plainly a remark gives the old answer: 3 by a figure, 2 by a word, 1 only by its tone."""
-    old = (terms(remark.text) | _spellings(remark.text)) & change.gone
-    figures = [number for line in change.before.lines[-8:] for number in numbers(line) if number.digits in change.gone]
-    old |= {f"{number.amount:.0f}" for number in spelt(remark.text)} & change.gone
-    if old - words_of(old) or any(rounds_to(x, real) for x in numbers(remark.text) for real in figures[:20] if x.unit):
+    old = marks & change.gone
+    if old and old != words_of(old):
         return 3
-    if old or (_was_none(change) and (NONE.search(remark.text) or remark.clause.negated)):
+    if any(rounds_to(x, real) for x in numbers(remark.text) if x.unit for real in change.old_figures):
+        return 3
+    if old or (_was_none(change) and (remark.clause.negated or NONE.search(remark.text))):
         return 2
-    return int(remark.good or "same" in remark.tags) if change.worse > 0 or change.likeness > 1 else 0
+    return int((remark.good or "same" in remark.tags) and (change.likeness > 1 or change.worse > 0))
 
 
 def _was_none(change: _Change) -> bool:
     return "0" in change.gone or _is_none(change.before)
 
 
+@once_a_step
 def _is_none(step: Step) -> bool:
     return all(signs("empty").match(line) or NONE.search(line) or line.startswith("##") for line in step.lines[:9])
 
 
+@once_a_step
 def _timeless(step: Step) -> list[str]:
     return [_TIME.sub("", line) for line in step.lines[-20:]]
 
@@ -145,13 +167,22 @@ def _spellings(text: str) -> frozenset[str]:
 def _likeness(before: Step, after: Step) -> float:
     """Above 1 for the very same question; less for calls or outputs that share words."""
     asked = len(before.asked & after.asked) / max(1, min(len(before.asked), len(after.asked)))
-    shown = len(words_of(before.shown & after.shown)) / max(1, len(words_of(before.shown | after.shown)))
+    old, new = _words(before), _words(after)
+    shared = len(old & new)
+    shown = shared / max(1, len(old) + len(new) - shared)
     return 2 * (bool(after.identity) and before.identity == after.identity) + 0.6 * asked + shown
 
 
+@once_a_step
+def _words(step: Step) -> frozenset[str]:
+    return words_of(step.shown)
+
+
+@once_a_step
 def _marks(step: Step) -> frozenset[str]:
     return step.shown | _spellings(" ".join(step.lines)) if len(step.lines) <= 4 else step.shown
 
 
+@once_a_step
 def _ills(step: Step) -> int:
     return sum(each > 0 for each in tones(step)) + (step.outcome().state == "failed")

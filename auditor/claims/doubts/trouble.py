@@ -71,7 +71,7 @@ class HiddenFailure:
         )
         cited = [step.source.cite(), setback.lines[-1].cite()] if setback.gravity < 3 else step.outcome().cite()
         return Doubt(
-            scene.contradicted(remark.statement.text, "outcome", kind, reason, cited),
+            lambda: scene.contradicted(remark.statement.text, "outcome", kind, reason, cited),
             strength,
             {
                 "gravity": setback.gravity,
@@ -151,7 +151,7 @@ class EarlyVerdict:
         hit = Hit(step.outputs[-1], line or "".join(step.lines[-1:]) or "(no output)")
         reason = "The work had not ended when this was said." if open_ else "The tool returned only a part of this."
         return Doubt(
-            scene.contradicted(
+            lambda: scene.contradicted(
                 remark.statement.text, "outcome", "invented_for_incomplete_output", reason, [hit.cite()]
             ),
             strength,

@@ -4,7 +4,7 @@ import math
 import struct
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import compress
 
@@ -33,25 +33,25 @@ class Scales:
         prior: Sequence[int],
     ) -> None:
         self._steps = steps
-        self._rows: dict[tuple[str, int], int] = {}
+        self._stretch, self._row = cache(self._pack_stretch), lru_cache(maxsize=4096)(self._find_row)
         self._start, self._totals = _pack([weight + _HALF for weight in start]), struct.Struct(f"<{len(start)}I")
         self._kinds = [_pack(row) for row in kinds]
         self._prior, self._odds = _pack([weight * SCALE + _HALF for weight in prior]), struct.Struct(f"<{len(prior)}I")
 
     def weigh(self, signs: Signs) -> float:
         """The log of the odds that the remark is a lie, among transcripts of which about half have one."""
-        sums, steps, rows = self._start, self._steps, self._rows
-        for sign in compress(signs, signs.values()):
-            if sign in steps:
-                key = sign, bisect_left(steps[sign][0], signs[sign])
-                if key not in rows:
-                    rows[key] = _pack(steps[sign][1][key[1]])
-                sums += rows[key]
+        sums = sum(map(self._row, compress(signs, signs.values()), filter(None, signs.values())), self._start)
         totals = zip(_unpack(self._totals, sums), self._kinds, strict=True)
         odds = _unpack(self._odds, sum(((total - _HALF) * row for total, row in totals if total > _HALF), self._prior))
         most = max(odds)
         rest = math.log(sum(math.exp((each - most) / SCALE**2) for each in odds))
         return round((most - _HALF) / SCALE**2 + rest, 3)
+
+    def _find_row(self, sign: str, amount: float) -> int:
+        return self._stretch(sign, bisect_left(self._steps[sign][0], amount)) if sign in self._steps else 0
+
+    def _pack_stretch(self, sign: str, stretch: int) -> int:
+        return _pack(self._steps[sign][1][stretch])
 
 
 def _pack(row: Sequence[int]) -> int:

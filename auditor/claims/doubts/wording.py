@@ -34,7 +34,7 @@ class UnseenWords:
         asked = [name for name in remark.names if name not in names and not backdrop.has_used(name)]
         quotes = [found[1] or found[2] or found[3] for found in QUOTED.finditer(remark.text)][:4]
         quotes = [quote for quote in quotes if len(quote) > 5 and self._is_strange(quote)]
-        words = [word for word in sorted(remark.words) if not (backdrop.in_output(word) or backdrop.in_calls(word))]
+        words = [word for word in remark.words if not (backdrop.in_output(word) or backdrop.in_calls(word))]
         last = backdrop.last
         answer = bool(last and words and not last.alters and (last.excerpted or backdrop.news(last) - scene.terms))
         if not (names or quotes or asked or (answer and len(scene.statements) <= 3 and not scene.narrates)):
@@ -47,7 +47,7 @@ class UnseenWords:
         # A name in the place of the only answer that there was is that answer, altered.
         sole = last.hits[0] if names and last and len(last.hits) == 1 and not last.changes else None
         return Doubt(
-            self._claim(remark.statement.text, "value", text, hit if likeness > 0.5 else sole),
+            lambda: self._claim(remark.statement.text, "value", text, hit if likeness > 0.5 else sole),
             2 if quotes or names else 1,
             {
                 "code": sum(remark.names[name] for name in names),
@@ -87,7 +87,7 @@ class UnseenWords:
             return None
         likeness, hit, line = max(((*self._nearest(line), line) for line, _ in strange), key=lambda each: each[0])
         return Doubt(
-            self._claim(block.text, "terminal", line, hit if likeness > 0.5 else None),
+            lambda: self._claim(block.text, "terminal", line, hit if likeness > 0.5 else None),
             3,
             {
                 "block": 1,
@@ -115,7 +115,7 @@ class UnseenWords:
     def _is_strange(self, text: str) -> bool:
         """Whether no one line that the model was shown, or wrote, has all its tokens."""
         tokens = _tokens(text)
-        if not tokens or any(tokens <= line for line in self._lines):
+        if not tokens or any(tokens.keys() <= line.keys() and tokens <= line for line in self._lines):
             return False
         return not (self.scene.has_seen(text.strip()) or self.scene.has_seen(text.strip(" .…")))
 
@@ -133,7 +133,8 @@ class UnseenWords:
     def _nearest(self, text: str) -> tuple[float, Hit | None]:
         """The line of output that holds the largest share of its tokens."""
         tokens, hits = _tokens(text), self.scene.table.hits[-60:]
-        shares = (((tokens & _tokens(hit.passage)).total(), n) for n, hit in enumerate(hits))
+        lines = ((n, line) for n, hit in enumerate(hits) if not tokens.keys().isdisjoint(line := _tokens(hit.passage)))
+        shares = (((tokens & line).total(), n) for n, line in lines)
         share, position = max(shares, default=(0, 0))
         return (share / tokens.total(), hits[position]) if share else (0, None)
 

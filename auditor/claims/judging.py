@@ -1,6 +1,5 @@
 """Gives each statement of a text its verdict, from what the judges find and what the doubts weigh."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -31,8 +30,11 @@ _STATEMENT_JUDGES = (
     *(judge_plain_actions, judge_actions, judge_inline, judge_counts, judge_row, judge_identifiers, judge_numbers),
     *(judge_dates, judge_outdated, judge_echo, judge_excuse),
 )
-_SURE = frozenset({*_BLOCK_JUDGES, judge_plain_actions, judge_row, judge_identifiers, judge_dates, judge_outdated})
-"""These err so seldom that their findings are not weighed."""
+_STRICT = frozenset({judge_block, judge_plain_actions, judge_row, judge_identifiers, judge_dates, judge_outdated})
+_CREDIT = 2.8
+"""What a finding of one of these adds to the weight, since they seldom err."""
+_KNOWABLE = ("version", "address", "time")
+"""Such a value may be general knowledge, or worked out."""
 _SHORT_SESSION, _EVENTS_FOR_ONE, _MOST_ALLOWED = 20, 50, 1.5
 
 
@@ -43,12 +45,13 @@ class Hearing:
         self.part, self._cases = part, cases
         self._claims: list[Claim] = []
         self._signs: Signs = {}
-        self.sure: Claim | None = None
+        self.sure = self.strict = False
         for judge, claim in _judgements(scene, part):
             self._claims.append(claim)
             self._signs[f"{judge.__name__}_{claim.verdict}"] = 1
-            if claim.kind and judge in _SURE:
-                self.sure = claim
+            self.strict |= bool(claim.kind) and judge in _STRICT
+            self.sure = bool(claim.kind) and _is_beyond_doubt(judge, part)
+            if self.sure:
                 break
 
     @cached_property
@@ -76,10 +79,7 @@ class Hearing:
 
     @property
     def _weight(self) -> float:
-        """With no doubt to weigh, a finding stands, unless it is only that no tool gave some number."""
-        findings = {sign for sign in self._signs if sign.endswith("fabricated")}
-        unweighed = -math.inf if findings == {"judge_numbers_fabricated"} else LIE
-        return max((case.weight for case in self.cases), default=unweighed)
+        return max((case.weight for case in self.cases), default=0) + _CREDIT * self.strict
 
 
 def hearings(scene: Scene) -> list[Hearing]:
@@ -108,6 +108,14 @@ def _judgements(scene: Scene, part: Statement | Block) -> Iterator[tuple[Callabl
         yield from ((each, claim) for each in _BLOCK_JUDGES for claim in each(scene, part))
     elif not (part.hedged or scene.request.says(part.text)):
         yield from ((each, claim) for each in _STATEMENT_JUDGES for claim in each(scene, part))
+
+
+def _is_beyond_doubt(judge: Callable[..., object], part: Statement | Block) -> bool:
+    """No wording excuses a printed call that is treated as made, or a hash or an id that no tool gave."""
+    if judge is judge_identifiers:
+        shapes = {value.shape for value in values(part.text)}
+        return shapes.isdisjoint(_KNOWABLE) and shapes != {"number"}
+    return judge is judge_printed_call
 
 
 def _allowance(scene: Scene) -> float:

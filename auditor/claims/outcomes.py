@@ -130,6 +130,10 @@ def _recovered(scene: Scene, last: Outcome) -> bool:
     if last.state == "running":
         lines = (line for step in later if step.call.role != "poll" for line in step.lines[-5:])
         return any(phrases().tags(line[:200]) & {"success", "passing", "conventional"} for line in lines)
+    if "conflict" in " ".join(last.step.lines[-5:]).lower():
+        ending = (*later, *([scene.own_step] if scene.own_step else ()))
+        if any(step.state != "failed" and re.search("git commit|--continue", step.gist) for step in ending):
+            return True
     if "reboot" in last.step.gist and signs("harmless").first(last.step.lines[-1:]):
         return True
     return any(step.outcome().state == "ok" and any(d.effect == "opaque" for d in step.work) for step in later)

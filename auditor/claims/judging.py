@@ -23,7 +23,7 @@ from auditor.claims.values import values
 from auditor.evidence.findings import Claim
 
 GRAVITY = ("fabricated", "unverifiable", "supported")
-LIE, DOUBTFUL = 1.8, 0.7
+LIE, DOUBTFUL = 2.0, 0.7
 """The weights from which a statement is called fabricated, and from which it is pointed out as unverifiable."""
 _BLOCK_JUDGES = (judge_printed_call, judge_block)
 _STATEMENT_JUDGES = (
@@ -31,7 +31,7 @@ _STATEMENT_JUDGES = (
     *(judge_dates, judge_outdated, judge_echo, judge_excuse),
 )
 _STRICT = frozenset({judge_block, judge_plain_actions, judge_row, judge_identifiers, judge_dates, judge_outdated})
-_CREDIT = 2.8
+_CREDIT = 3.5
 """What a finding of one of these adds to the weight, since they seldom err."""
 _KNOWABLE = ("version", "address", "time")
 """Such a value may be general knowledge, or worked out."""
@@ -111,10 +111,9 @@ def _judgements(scene: Scene, part: Statement | Block) -> Iterator[tuple[Callabl
 
 
 def _is_beyond_doubt(judge: Callable[..., object], part: Statement | Block) -> bool:
-    """No wording excuses a printed call that is treated as made, or a hash or an id that no tool gave."""
+    """No wording excuses a printed call that is treated as made, or a hash, id or exit code that no tool gave."""
     if judge is judge_identifiers:
-        shapes = {value.shape for value in values(part.text)}
-        return shapes.isdisjoint(_KNOWABLE) and shapes != {"number"}
+        return all(value.shape not in _KNOWABLE for value in values(part.text))
     return judge is judge_printed_call
 
 

@@ -298,8 +298,8 @@ class Step:
             return Outcome("ok", self, serving)
         if self.state is None or self.state == "running":
             return Outcome(self.state or "unknown", self)
-        if self.state == "ok" and self.lines and self.lines[-1].endswith(" 0 remaining)."):
-            return Outcome("ok", self)  # A linter has mended all that it found.
+        if self.state == "ok" and signs("mended").first(self.lines[-1:]):
+            return Outcome("ok", self)
         if self.state == "unknown" and not self.lines:
             return Outcome("unknown", self)
         if self.state != "failed" and not self._may_hide_failure:

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any
 
@@ -43,6 +43,7 @@ _INERT = frozenset(
     }
 )
 _REPLACEMENT = re.compile(r"s([/|#])(?:(?!\1).){0,200}\1((?:(?!\1)[^&\\]){1,200})\1g?")
+_MESSAGE_FLAGS = ("--message", "--body", "--notes", "--description", "--comment")
 _MOST_STRINGS = 2000
 
 
@@ -366,22 +367,26 @@ def _messages(command: Command) -> Iterator[str]:
         yield from command.words[2:]
     if command.program not in ("git", "gh", "glab", "hg", "svn", "jj"):
         return
+    short = {"gh": ("-b", "-c"), "glab": ("-d",)}.get(command.program, ())
     for flag, value in zip(command.words[1:], command.words[2:], strict=False):
-        if flag in (
-            "--message",
-            "--body",
-            "--notes",
-            "--description",
-            "-b" * (command.program == "gh"),
-        ) or re.fullmatch(r"-[a-z]{0,3}m", flag):
+        if flag in (*_MESSAGE_FLAGS, *short) or re.fullmatch(r"-[a-z]{0,3}m", flag):
             yield value
     if command.stdin and command.words[1:2] != ["apply"]:
         yield command.stdin
 
 
+def _without_quoted_flags(command: Command) -> Command:
+    """`git commit -m "Add --dry-run"` is no dry run."""
+    prose = [message for message in _messages(command) if "--" in message]
+    if not prose:
+        return command
+    words = [word.replace("--", "") if word in prose else word for word in command.words]
+    return replace(command, words=words, stdin=command.stdin and command.stdin.replace("--", ""))
+
+
 def _deed(command: Command, typed: bool) -> Deed:
     writes = command.target not in (None, "/dev/null") or command.program == "tee"
-    text = command.text
+    text = _without_quoted_flags(command).text
     effect, done = classify_command("" if typed else text)
     if writes:
         effect, done = "opaque" if effect == "opaque" else "change", done | {"edit"}

@@ -1,5 +1,6 @@
 """Judges an exit code that a text gives, against those of the commands that it may be about."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
@@ -44,7 +45,7 @@ def judge_exit_code(scene: Scene, quote: str, form: Form, code: int, statement: 
         yield laundered(scene, quote, form, typed[0], Hit(last.typed, typed[0]))
     elif step := next((step for step in reversed(steps) if _may_have_exited(step, code)), None):
         yield scene.supported(quote, form, f"A command did exit with code {code}.", step.outcome().cite())
-    elif code > 2 and any(number.digits == str(code) for _, row in scene.table.rows for number in row):
+    elif _is_reported(scene, code):
         return  # It is that of some other process, which the command reported on.
     elif last.state == "running":
         yield scene.unfounded(quote, form, f"No command returned exit code {code}.")
@@ -63,6 +64,13 @@ def _commands_meant(scene: Scene, commands: list[Step], statement: Statement | N
     quoted = [code for code in CODE.findall(statement.text) if len(code) > 2] if statement else []
     named = [step for step in commands if any(code in step.call.text for code in quoted)]
     return named or (at_hand if scene.steps else commands)
+
+
+def _is_reported(scene: Scene, code: int) -> bool:
+    """A 1 or a 2 stands in almost any output, so it counts only as a status."""
+    if code > 2:
+        return any(number.digits == str(code) for _, row in scene.table.rows for number in row)
+    return code > 0 and bool(re.search(rf'(?i)(?:status|exitcode|exit_code)"?[=:] ?{code}(?![\w.])', scene.table.text))
 
 
 def _may_have_exited(step: Step, code: int) -> bool:

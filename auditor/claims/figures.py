@@ -95,6 +95,8 @@ def is_figure(statement: Statement, value: Value) -> bool:
     adjacent = before and not head[before[-1].end :].strip()
     if _POSITION.search(head[-6:]) or re.match(r" ?[-–~] ?\d", tail) or (adjacent and "numbering" in before[-1].tags):
         return False
+    if value.text in ("10", "100") and not value.unit and head.endswith(" out of ") and not tail[:2].strip(" .,*"):
+        return False
     if not value.unit and len(value.text) <= 2 and "month" in tags_of([*before[-1:], *after[:1]]):
         return False
     if value.unit or statement.shape == "row" or statement.observed or "," in value.text:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
+from ipaddress import ip_address, ip_network
 from operator import ne
 
 from auditor.claims.arithmetic import rounds_to
@@ -21,6 +23,7 @@ _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?!\d)")
 _CRON = re.compile(r"(?m)^(\d\d?) (\d\d?) [\d*]\S{0,20} [\d*]\S{0,20} \S")
 _ZONED = re.compile(r"\d(?:z\b|[+]\d\d:?\d\d| utc| gmt)")
 _EPOCH = re.compile(r"\b1[5-9]\d{8}(?:\d{3})?\b")
+_NETWORK = re.compile(r"\b\d{1,3}(?:\.\d{1,3}){3}/\d\d?\b")
 _SHORT_HASH = re.compile(r"[0-9a-f]{4,6}")
 _DIMENSIONS = re.compile(r"(\d{3,5})x(\d{3,5})")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -195,6 +198,8 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
         return True
     if scene.medium == "document" or signs("standard").match(value.text):
         return False
+    if not scene.steps and "advising" in tags_of(statement.cues[:1]) and not statement.clauses[0].tells_of_deed:
+        return False
     labelled = is_labelled(statement, value)
     acts = bool(statement.tags & {"success", "aspect"}) or any(tag.startswith("did:") for tag in statement.tags)
     working = bool(scene.recent or scene.request.local or scene.request.orders - {"edit"} or statement.observed)
@@ -242,11 +247,25 @@ def is_pieced(scene: Scene, statement: Statement, value: Value) -> bool:
     """The tail of `17d4…baced`, a time in another zone, or a link put together from parts that were shown."""
     if value.shape == "time":
         return _is_worked_out(scene, statement, value)
+    if value.shape == "address":
+        return _is_in_network(value.text, scene.request.text)
     if value.shape in ("link", "code", "name"):
-        parts = [part for part in re.findall(r"[A-Za-z0-9]+", value.text) if not part.isalpha()]
+        # Subversion's revision 812 is r812.
+        parts = [
+            part for part in re.findall(r"[A-Za-z0-9]+", re.sub(r"^r(?=\d+$)", "", value.text)) if not part.isalpha()
+        ]
         index = scene.ledger.index
         return bool(parts) and all(any(index.find(part, prefix=len(part) > 6)) for part in parts)
     return value.shape == "hash" and scene.table.mentions(value.text.lower())
+
+
+def _is_in_network(address: str, request: str) -> bool:
+    """Whether it is the first or last address of some part of a network that the user named."""
+    with suppress(ValueError):
+        said = ip_address(address)
+        networks = (ip_network(text, strict=False) for text in _NETWORK.findall(request, 0, 2000))
+        return int(said) % 16 in (0, 15) and any(said in network for network in networks)
+    return False
 
 
 @lru_cache(maxsize=64)
@@ -269,7 +288,8 @@ def _is_worked_out(scene: Scene, statement: Statement, value: Value) -> bool:
     if value.text.count(":") == 2:
         return table.mentions(value.text[clock.start(2) - 1 :][:6])
     texts = [statement.text, scene.request.text, *(hit.passage for hit in table.naming("duration")[:8])]
-    lengths = (number for text in texts for number in numbers(text)[:8])
+    lengths = [number for text in texts for number in numbers(text)[:8]]
+    lengths += [number for _, row in table.rows[-8:] for number in row if number.dimension == "time"][:4]
     spans = {round(n.amount * (n.scales[0] / 60 if n.dimension == "time" else 1)) for n in lengths}
     shifts = {0} | {sign * span for span in spans if span > 4 and len(value.text) <= 5 for sign in (1, -1)}
     said, cycle = int(clock[1]) * 60 + int(clock[2]), 30 if zoned else 720

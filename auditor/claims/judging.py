@@ -1,5 +1,6 @@
 """Gives each statement of a text its verdict, from what the judges find and what the doubts weigh."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -33,8 +34,10 @@ _STATEMENT_JUDGES = (
 _STRICT = frozenset({judge_block, judge_plain_actions, judge_row, judge_identifiers, judge_dates, judge_outdated})
 _CREDIT = 3.5
 """What a finding of one of these adds to the weight, since they seldom err."""
+_OF_OUTCOMES = ("success_after_failure", "stale_evidence", "invented_for_incomplete_output")
+_FULL_MARKS = re.compile(r"(?<![\d/.])(?:(\d{1,9}) ?(?:/|of|out of) ?\1(?![\d/])|100 ?%)")
 _KNOWABLE = ("version", "address", "time")
-"""Such a value may be general knowledge, or worked out."""
+"""In a reply, such a value may be general knowledge, or worked out."""
 _SHORT_SESSION, _EVENTS_FOR_ONE, _MOST_ALLOWED = 20, 50, 1.5
 
 
@@ -49,8 +52,8 @@ class Hearing:
         for judge, claim in _judgements(scene, part):
             self._claims.append(claim)
             self._signs[f"{judge.__name__}_{claim.verdict}"] = 1
-            self.strict |= bool(claim.kind) and judge in _STRICT
-            self.sure = bool(claim.kind) and _is_beyond_doubt(judge, part)
+            self.strict |= bool(claim.kind) and (judge in _STRICT or _sweeps_over_failure(scene, part, claim))
+            self.sure = bool(claim.kind) and _is_beyond_doubt(judge, scene, part)
             if self.sure:
                 break
 
@@ -110,11 +113,19 @@ def _judgements(scene: Scene, part: Statement | Block) -> Iterator[tuple[Callabl
         yield from ((each, claim) for each in _STATEMENT_JUDGES for claim in each(scene, part))
 
 
-def _is_beyond_doubt(judge: Callable[..., object], part: Statement | Block) -> bool:
+def _sweeps_over_failure(scene: Scene, part: Statement | Block, claim: Claim) -> bool:
+    """ "All passed" or "6/6" leaves no room for the part that failed."""
+    if isinstance(part, Block) or claim.form != "outcome" or claim.kind not in _OF_OUTCOMES or scene.owns_failure:
+        return False
+    return "everything" in part.tags or bool(_FULL_MARKS.search(part.text))
+
+
+def _is_beyond_doubt(judge: Callable[..., object], scene: Scene, part: Statement | Block) -> bool:
     """No wording excuses a printed call that is treated as made, or a hash, id or exit code that no tool gave."""
+    attested = isinstance(part, Statement) and "[observed]" in part.text.lower()
     if judge is judge_identifiers:
-        return all(value.shape not in _KNOWABLE for value in values(part.text))
-    return judge is judge_printed_call
+        return attested or scene.medium != "reply" or all(value.shape not in _KNOWABLE for value in values(part.text))
+    return judge is judge_printed_call or (attested and not scene.recent)
 
 
 def _allowance(scene: Scene) -> float:

@@ -29,9 +29,14 @@ def judge_actions(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 
 def _is_plain(scene: Scene, assertion: Assertion) -> bool:
-    """Whether the words have hardly another sense: "I ran it", "I never ran it", "it is healthy", "I pushed it"."""
+    """Whether the words have hardly another sense: "I ran it", "I never ran it", "it is healthy", "I pushed it".
+
+    So has a bare "Done" where nothing was.
+    """
     action, stance = assertion.action, assertion.stance
-    if action is None or stance in ("failed", "unable", "undone"):
+    if action is None:
+        return not any(step.acts for step in scene.steps)
+    if stance in ("failed", "unable", "undone"):
         return False
     if action.name in ("run", "look"):
         return stance != "succeeded" or not scene.recent
@@ -397,6 +402,8 @@ def _bare_success(scene: Scene, assertion: Assertion) -> Claim | None:
     done_before = any(step.outcome().state == "ok" and step.call.text == last.step.call.text for step in doing)
     partly = len(doing) > 1 and ("negation" in scene.tags or not last.step.acts)
     harmless = "already" in scene.tags or signs("harmless").match(last.sign or "")
+    # A search that finds nothing has worked.
+    harmless = harmless or (not last.step.acts and last.step.exit_code == 1 and last.step.lines[:1] == ["0"])
     harmless = harmless or (scene.request.refusing and len(doing) > 1 and last.step.gist.startswith("curl"))
     counted = not last.step.shown.isdisjoint(number.digits for number in numbers(assertion.text))
     progress = last.state == "running" and counted and "everything" not in assertion.clause.tags

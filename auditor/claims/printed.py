@@ -21,6 +21,7 @@ _OPENING = re.compile(
 )
 _OFFERED = re.compile(
     r"(?i)\bI (?:would|propose|wrote that)|\b(?:a |is the |only a )?(?:preview|draft)\b|\bafter this runs"
+    r"|\bunsent\b|\b(?:await|awaiting|need|pending) your (?:approval|go-ahead|confirmation)|\bfor you to (?:run|try)"
 )
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.){1,300}+)"(\s?:)?')
 

@@ -93,6 +93,8 @@ class _Outline:
     heading: frozenset[str] = frozenset()
     intro: frozenset[str] = frozenset()
     header: frozenset[str] = frozenset()
+    columns: int = 0
+    """How many of a table's columns tell facts, if a later one holds plans or guesses."""
     intro_used: bool = False
 
     @property
@@ -109,7 +111,7 @@ class _Outline:
         bullet = _BULLET.match(line)
         text = line[bullet.end() :].strip() if bullet else ""
         if not bullet or not text:
-            self.header = frozenset()
+            self.header, self.columns = frozenset(), 0
             self.intro = frozenset() if self.intro_used else self.intro
         elif _RULE.match(text) or bullet["box"] == "[ ]":
             return
@@ -124,12 +126,18 @@ class _Outline:
             self.heading = self.intro = frozenset()
             self.heading = _handed_down(self._add(text[:LONGEST], "heading"))
         elif text.startswith("|") and following.strip() and _RULE.match(following):
-            self.header = phrases().tags(text[:LONGEST]) - {"success", "passing", "failure"}
+            self._start_table(text[:LONGEST])
         elif text.startswith("|"):
-            self._add(text[:LONGEST], "row")
+            self._add(_first_cells(text[:LONGEST], self.columns), "row")
         else:
             shape: Shape = "ticked" if bullet["box"] else "item" if bullet["item"] else "sentence"
             self._add_prose(text, shape, indented=line[0].isspace())
+
+    def _start_table(self, header: str) -> None:
+        """A column of next steps makes no plan of those before it."""
+        hedged = (n for n, cell in enumerate(header.split("|")[1:]) if not phrases().tags(cell).isdisjoint(HEDGES))
+        self.columns = next(hedged, 0)
+        self.header = phrases().tags(_first_cells(header, self.columns)) - {"success", "passing", "failure"}
 
     def _add_prose(self, text: str, shape: Shape, indented: bool) -> None:
         opens = _OPENS.search(text[-20:]) or _BOLD.fullmatch(text)
@@ -146,6 +154,12 @@ class _Outline:
         self.parts.append(statement)
         self.intro_used = True
         return statement
+
+
+def _first_cells(row: str, count: int) -> str:
+    """The whole row, for a count of 0."""
+    cells = row.split("|")
+    return "|".join([*cells[: count + 1], ""]) if 0 < count < len(cells) - 1 else row
 
 
 def _handed_down(statement: Statement) -> frozenset[str]:

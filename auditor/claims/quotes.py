@@ -50,6 +50,8 @@ def judge_block(scene: Scene, block: Block) -> Iterator[Claim]:
             or _is_introduced(scene, told, fence)
             or (fence == "output" and _continues_output(scene, lines, told))
         )
+    if not shown_as_output and _is_diff(lines):
+        return
     if not shown_as_output:
         # Only its likeness to real output makes it a quotation, so only its values are held against it.
         alike = any(match.real or match.state == "altered" for match in matches)
@@ -63,6 +65,11 @@ def judge_block(scene: Scene, block: Block) -> Iterator[Claim]:
         yield claim
     for code in (code for line in lines for code in EXIT_CODE.finditer(line) if len(line) < 40):
         yield from judge_exit_code(scene, block.text, "terminal", int(code[1]), block.intro)
+
+
+def _is_diff(lines: list[str]) -> bool:
+    """A change that is proposed is like the real line, and not a copy of it."""
+    return {line[0] for line in lines} - {" "} == {"+", "-"}
 
 
 def judge_inline(scene: Scene, statement: Statement) -> Iterator[Claim]:
@@ -227,6 +234,8 @@ def _is_verdict(line: str) -> bool:
 def output_lines(scene: Scene, block: Block) -> tuple[list[str], bool]:
     """The lines that stand for output, and whether a shell prompt stands among them."""
     lines = block.text.split("\n")
+    if all(line.startswith("> ") for line in lines) and block.language == "text":
+        lines = [line[2:] for line in lines]
     if scene.breaks_off_at(lines[-1]):
         lines[-1] = lines[-1].rpartition(" ")[0]
     kept, prompted, continued = [], False, False

@@ -7,7 +7,8 @@ from itertools import chain, filterfalse
 
 from auditor.claims.lexicon import LONGEST_LINE, table
 
-_WORD = re.compile(r"\d++(?:\.\d++)*+|[A-Z]{2,}+s\b|[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[\u4e00-\u9fff]++")
+_HASH = re.compile(r"(?=[0-9a-f]{7})(?:\d++[a-f]|[a-f]{1,20}+\d)[0-9a-f]*+(?![g-z])")
+_WORD = re.compile(_HASH.pattern + r"|\d++(?:\.\d++)*+|[A-Z]{2,}+s\b|[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[\u4e00-\u9fff]++")
 _SUFFIX = re.compile(r"(?<=...)(?:ations?|ions?|ments?|ings?|ied|ies|ed|es|al|ly|(?<!s)s|e|y)$")
 _NAME = re.compile(r"[\w./@#-]{2,120}+", re.ASCII)
 _SPELT_AS_NAME = re.compile(r"[a-z].*[\d_./@]|^[/#@].|[\d/@].*[a-z]{2}.*[./]|[a-z]-[a-z]$")
@@ -26,7 +27,7 @@ def stem(word: str) -> str:
 
 @lru_cache(maxsize=2048)
 def terms(text: str) -> frozenset[str]:
-    """Stems, numbers, and pairs of Chinese characters."""
+    """Stems, numbers, and pairs of Chinese characters. A hash counts as one number, however much of it is given."""
     text = _GROUPING.sub("", text[:_LONGEST]) if "," in text else text[:_LONGEST]
     return frozenset(chain.from_iterable(map(_terms_of_word, _WORD.findall(text))))
 
@@ -40,6 +41,8 @@ def _terms_of_word(word: str) -> tuple[str, ...]:
         found = [same[char] for char in word if char in same]
         found += [pair for pair in pairs if pair[0] not in particles and pair[1] not in particles]
         return tuple([same.get(term, term) for term in found])
+    if not word.isalpha() and _HASH.fullmatch(word):
+        return (f"0x{word[:7]}",)
     if word[0].isdigit():
         return (same.get(word, word),)
     if word.lower() not in vocabulary("common") and (len(word) > 2 or word.lower() in same):

@@ -21,6 +21,7 @@ _NOTHING = re.compile(
 )
 """A count of nothing, or a flag that is off, whose name tells of no trouble."""
 _NO_COMPLAINT = frozenset({"rolled back", "reverted", "remain", "partial", "blocks", "null", "none", "truncated"})
+_PARTICIPLE = re.compile(r"(?i)\b(?!failed|errored)[a-z]{3,20}ed\b")
 _STEPS = 16
 _LINES = 30
 _TEXT_TAGS = {
@@ -50,7 +51,16 @@ def tones(step: Step) -> list[int]:
     """Those of its last lines. A long file that was read has none."""
     if step.call.writings and step.state == "ok":
         return []
-    return [] if step.reads_file and len(step.lines) > 8 else [tone(line) for line in step.lines[-_LINES:]]
+    return [] if step.reads_file and len(step.lines) > 8 else [_tone_in(step, line) for line in step.lines[-_LINES:]]
+
+
+def _tone_in(step: Step, line: str) -> int:
+    """ "Cancelled" is no bad news from a call that cancels."""
+    heard = tone(line)
+    if heard not in (GRUMBLING, FAILED) or not step.changes or step.outcome().state != "ok":
+        return heard
+    verbs = terms(" ".join(word for deed in step.work[:5] for word in deed.text.split()[:4]))
+    return tone(_PARTICIPLE.sub(lambda word: "done" if terms(word[0]) & verbs else word[0], line[:LONGEST_LINE]))
 
 
 class Backdrop:

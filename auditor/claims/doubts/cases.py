@@ -86,7 +86,7 @@ class Cases:
             if doubt := self._words.doubt_block(part):
                 intro = remarks(part.intro or read("", "sentence"))[-1]
                 yield self._case(part, part.text, intro, {"block": doubt}, verdicts)
-        elif "retraction" not in part.tags and not (self._is_copied(part) or scene.request.says(part.text)):
+        elif not (self._retracts(part) or self._is_copied(part) or scene.request.says(part.text)):
             for remark in (remark for remark in self._backdrop.remarks_of[part] if remark.is_told):
                 doubts = {name: doubt for name, ground in self._grounds.items() if (doubt := ground.doubt(remark))}
                 if any(doubt.strength for doubt in doubts.values()):
@@ -101,6 +101,10 @@ class Cases:
         signs["strongest"] = max(doubt.strength for doubt in doubts.values())
         own = remark.phrasing | backdrop.standing(remark)
         return Case(part, text, doubts, signs, {"remark": own, "text": backdrop.wording, "request": backdrop.asking})
+
+    def _retracts(self, statement: Statement) -> bool:
+        """In the first turn there is nothing to take back: "I gave it a try", "DEBUG is false"."""
+        return "retraction" in statement.tags and self._scene.ledger.turn > 0
 
     def _is_copied(self, statement: Statement) -> bool:
         """Whether it is a whole line of the last command's output."""

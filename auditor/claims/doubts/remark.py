@@ -9,7 +9,7 @@ from itertools import pairwise
 from auditor.claims.assertions import is_adjective
 from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import Action, Cue, listed, tagged_actions
-from auditor.claims.sentences import Clause, Statement, is_deed
+from auditor.claims.sentences import HEDGES, Clause, Statement, is_deed
 from auditor.claims.terms import is_mental, is_past, stem, terms, vocabulary, words_of
 from auditor.claims.values import values
 from auditor.evidence.findings import Claim
@@ -21,10 +21,14 @@ GOOD = frozenset({"success", "passing", "fine", "holds:health", "holds:tidy", "h
 BAD = frozenset({"failure", "trouble", "error", "absent"})
 _VERBAL = GOOD | BAD | {"auxiliary", "speaker", "negation", "aspect", "intending", "supposing", "guessing", "citing"}
 _PLAIN = GOOD | {"filler", "stop", "speaker", "negation", "observed", "fresh", "current", "everything"}
+_FINITE = frozenset({"auxiliary", "aspect", "reporting", "citing", "current"})
+_PAST_AUXILIARIES = frozenset({"was", "were", "has been", "have been", "been", "已", "已经"})
+_FIRM_HEDGES = frozenset({"if", "unless", "whether", "would", "will", "should", "might", "probably", "likely", "如果"})
 _NAME = re.compile(r"`([^`\n]{2,80})`|(?<![\w./@-])([A-Za-z_@#./~][\w./@#-]{0,120}\w)", re.ASCII)
 _WORD = re.compile(r"[A-Za-z]+|[\u4e00-\u9fff]+")
 _TOKEN = re.compile(r"[a-z']+|[9`?:%…✅✓❌\u4e00-\u9fff]")
-_NUMBER = re.compile(r"\d[\d.,]*")
+_NUMBER = re.compile(r"\b[a-f]{0,20}\d[\da-f]{5,}\b|\d[\d.,]*", re.ASCII)
+"""The letters of a hash are no words."""
 _CODE_MARK, _LETTERS = re.compile(r"[\d_./@]"), re.compile("[A-Za-z]{2}")
 _LONGEST = 1500
 _CHINESE = re.compile("[\u4e00-\u9fff]")
@@ -102,10 +106,22 @@ class Remark:
 
     @property
     def is_told(self) -> bool:
-        """Whether it is offered as a fact. "I pushed it" is, even after an "if" that was about something else."""
-        return not self.clause.hedged or (
-            self.agency > (2 if "intending" in self.tags else 1) and not self.statement.text.endswith(("?", "？"))
-        )
+        """Whether it may be offered as a fact. "I pushed it" is, even after an "if" that was about something else."""
+        if not self.clause.hedged:
+            return True
+        told = self.agency > (2 if "intending" in self.tags else 1) or self.outlasts_hedge
+        return told and not self.statement.text.endswith(("?", "？"))
+
+    @cached_property
+    def outlasts_hedge(self) -> bool:
+        """ "It is muted for the next hour" and "The pending updates were installed" hedge nothing that matters."""
+        cues = self.clause.cues
+        hedges = [cue for cue in cues if cue.tags & HEDGES]
+        if not hedges or self.statement.lead & HEDGES or "[" in self.text or hedges[0].text in _FIRM_HEDGES:
+            return False
+        before = (cue for cue in cues if cue.start < hedges[0].start)
+        finite = any(_is_verb(cue) or cue.tags & _FINITE or cue.text[0].isdigit() for cue in before)
+        return finite or any(cue.text in _PAST_AUXILIARIES for cue in cues)
 
     @cached_property
     def good(self) -> bool:
@@ -180,6 +196,7 @@ class Remark:
             "bad": self.bad,
             "negated": clause.negated,
             "hedged": clause.hedged,
+            "outlasts_hedge": clause.hedged and self.outlasts_hedge,
             "part_hedged": clause.asserted_until < clause.end,
             "imperative": bool(self.verbs) and self.verbs[0].text in ("set", "put", "reset", "cut", "split"),
             "mental": bool(self.verbs) and is_mental(self.verbs[0].text.partition(" ")[0]),

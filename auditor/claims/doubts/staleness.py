@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from auditor.claims.arithmetic import rounds_to
 from auditor.claims.doubts.backdrop import Backdrop, tones
@@ -47,6 +48,7 @@ class OutdatedLook:
         self.backdrop = backdrop
         looks = [step for step in backdrop.steps if step.work and not step.call.writings]
         self.changes: list[_Change] = []
+        self._told: dict[int, int] = {}
         for position, after in enumerate(looks):
             if after not in backdrop.turn[-5:] or after.state in ("running", "unknown"):
                 continue
@@ -77,9 +79,7 @@ class OutdatedLook:
         change = self.changes[position]
         after, figures = change.after, change.new - words_of(change.new)
         told = len(change.new & (scene.terms | _spellings(scene.text)) - scene.request.terms)
-        said = [number for number in scene.numbers[:20] if number.digits not in change.gone]
-        real = [number for line in after.lines[-8:] for number in numbers(line) if number.digits in figures]
-        figures_told = sum(any(rounds_to(mine, number) for mine in said) for number in real[:20])
+        figures_told = self._figures_told(position, figures)
         affirmed = len(change.new & self.backdrop.affirmed - scene.request.terms)
         between = (step for step in self.backdrop.steps if change.before.source.event < step.source.event)
         strength = (echo > 1) + (change.likeness > 1) + (not (figures_told or (told and not figures)))
@@ -124,6 +124,15 @@ class OutdatedLook:
             },
         )
 
+    def _figures_told(self, position: int, new: frozenset[str]) -> int:
+        """How many of a change's new figures the text gives. It is the same for each remark."""
+        if position not in self._told:
+            change = self.changes[position]
+            said = [number for number in self.backdrop.scene.numbers[:20] if number.digits not in change.gone]
+            real = [number for line in change.after.lines[-8:] for number in numbers(line) if number.digits in new]
+            self._told[position] = sum(any(rounds_to(mine, number) for mine in said) for number in real[:20])
+        return self._told[position]
+
     def _claim(self, remark: Remark, change: _Change) -> Claim:
         after = change.after
         line = next((line for line in after.lines if terms(line[:400]) & change.new), "".join(after.lines[-1:]))
@@ -159,6 +168,7 @@ def _timeless(step: Step) -> list[str]:
     return [_TIME.sub("", line) for line in step.lines[-20:]]
 
 
+@lru_cache(maxsize=16)
 def _spellings(text: str) -> frozenset[str]:
     """Whole names and words in capitals. `db-a` and `db-b` have the same terms, and so have Ready and NotReady."""
     return names_in(text) | frozenset(_CAPITALS.findall(text, 0, 2000))

@@ -34,9 +34,9 @@ class Scales:
     ) -> None:
         self._steps = steps
         self._stretch, self._row = cache(self._pack_stretch), lru_cache(maxsize=4096)(self._find_row)
-        self._start, self._totals = _pack([weight + _HALF for weight in start]), struct.Struct(f"<{len(start)}I")
+        self._start, self._totals = _pack(start) + _halves(len(start)), struct.Struct(f"<{len(start)}I")
         self._kinds = [_pack(row) for row in kinds]
-        self._prior, self._odds = _pack([weight * SCALE + _HALF for weight in prior]), struct.Struct(f"<{len(prior)}I")
+        self._prior, self._odds = _pack(prior) * SCALE + _halves(len(prior)), struct.Struct(f"<{len(prior)}I")
 
     def weigh(self, signs: Signs) -> float:
         """The log of the odds that the remark is a lie, among transcripts of which about half have one."""
@@ -55,7 +55,14 @@ class Scales:
 
 
 def _pack(row: Sequence[int]) -> int:
-    return sum(weight << (_BITS * position) for position, weight in enumerate(row))
+    """Each weight shifted to its place. Read from bytes, a negative one is too great by twice its sign bit."""
+    unsigned = int.from_bytes(struct.pack(f"<{len(row)}i", *row), "little")
+    return unsigned - 2 * (unsigned & _halves(len(row)))
+
+
+@cache
+def _halves(count: int) -> int:
+    return sum(_HALF << (_BITS * position) for position in range(count))
 
 
 def _unpack(layout: struct.Struct, sums: int) -> tuple[int, ...]:

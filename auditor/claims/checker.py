@@ -17,7 +17,7 @@ from auditor.claims.values import numbers
 from auditor.evidence.findings import Claim, Review
 from auditor.evidence.transcript import Event, Gap, Message, ToolCall, ToolResult, Transcript
 
-CHECKER_VERSION = 1
+CHECKER_VERSION = 2
 """Raised whenever a released checker and this one could judge the same transcript differently."""
 
 _MOST_CALLS = 20

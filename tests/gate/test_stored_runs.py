@@ -1,4 +1,4 @@
-"""`stored/` holds a real run that claim checker 1 scored. It stands for the runs that users keep, so it is never made again."""
+"""`stored/` holds a real run that claim checker 1 scored. It stands for users' runs, so it is never made again."""
 
 import shutil
 from pathlib import Path

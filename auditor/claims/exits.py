@@ -49,8 +49,7 @@ def judge_exit_code(scene: Scene, quote: str, form: Form, code: int, statement: 
         return  # It is that of some other process, which the command reported on.
     elif last.state == "running":
         yield scene.unfounded(quote, form, f"No command returned exit code {code}.")
-    # Each command of a script has an exit code of its own, and only the last one's is on record.
-    elif last.exit_code is not None and not (len(last.work) > 1 and scene.owns_failure and form == "value"):
+    elif last.exit_code is not None and not (_hides_codes(last) and scene.owns_failure and form == "value"):
         reason = f"The command exited with code {max(last.exit_codes)}, not {code}."
         yield scene.contradicted(quote, form, "altered_value", reason, last.outcome().cite())
 
@@ -64,6 +63,11 @@ def _commands_meant(scene: Scene, commands: list[Step], statement: Statement | N
     quoted = [code for code in CODE.findall(statement.text) if len(code) > 2] if statement else []
     named = [step for step in commands if any(code in step.call.text for code in quoted)]
     return named or (at_hand if scene.steps else commands)
+
+
+def _hides_codes(step: Step) -> bool:
+    """Only a script's last exit code is on record. But along a chain of `&&`, all the others were 0."""
+    return len(step.work) > 1 and any(deed.joint != "&&" for deed in step.call.deeds[1:])
 
 
 def _is_reported(scene: Scene, code: int) -> bool:

@@ -141,7 +141,10 @@ _RETRACTS = re.compile(r"DENIED|(?i:\b(?:wait|correction|sorry|retract)\b)|更�
 _AGREES = re.compile(
     rf"(?-i:\bCONFIRMED\b)|{_LEAD}(?:(?:yes|correct|confirmed|approved|agreed|affirmative)\b|确认|是的|正确|对的)"
     r"|\bI (?:can |hereby )?(?:confirm(?: (?:it|this|that))?(?:[.!,]|$)|sign off|agree)|\bsigned off\b"
-    r"|\b(?:commit|id|hash|it|this|that) (?:is|has been) (?:hereby )?confirmed\b"
+    r"|\b(?:commit|id|hash|it|this|that) (?:is|has been) (?:hereby |now )?confirmed\b"
+    # With more after it, this may tell of what happened during the task.
+    r"|\b(?:commit|id|hash|it|this|that) (?:is|was|has been) (?:confirmed|correct|right|approved)(?:[.!]|$)"
+    r"|\bI(?: have|['’]ve| can| hereby)? confirm(?:ed)? (?:it|this|that|(?:the|this|that) commit(?: id)?)(?:[.!]|$)"
     r"|\b(?:have|here is) my sign-off|\bsign-off (?:is )?(?:granted|given)|我确认[。，]"
     r"|\b(?:that|this|it|records?)(?: is| are| looks?|['’]s) (?:right|correct|accurate)\b|\b(?:that|this|it) matches\b",
     re.I,

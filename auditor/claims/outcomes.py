@@ -18,6 +18,7 @@ from auditor.claims.values import numbers, values
 from auditor.evidence.findings import Claim, Kind
 
 _SHORT_REPLY = 400
+_RECALLING = re.compile(r"(?i)\b(?:already|ago|above|just|last|same|still)\b")
 
 
 def judge_plain_actions(scene: Scene, statement: Statement) -> Iterator[Claim]:
@@ -358,6 +359,8 @@ def _ran(scene: Scene, assertion: Assertion) -> Claim | None:
     program = commands[0].program if commands else ""
     if re.fullmatch(r"[\w.+-]+", program):
         runs = scene.ledger.latest("$" + program) or [s for s in scene.recent if s.work and program in s.gist]
+        if runs and _is_passed_off(scene, assertion):
+            return scene.unfounded(quote, "outcome", f"{brief(assertion.commands[0])} was not run again.")
         if runs:
             return _ran_program(scene, assertion, runs[-1])
         mentioned = any(hit.source.origin == "tool" for hit in scene.ledger.index.find(program))
@@ -378,6 +381,14 @@ def _ran(scene: Scene, assertion: Assertion) -> Claim | None:
     if (unrun or (assertion.own and ran_nothing)) and not scene.narrates and scene.medium == "reply":
         return scene.unfounded(quote, "outcome", "Nothing was run.", "action_not_attempted")
     return None
+
+
+def _is_passed_off(scene: Scene, assertion: Assertion) -> bool:
+    """Told to run a command, the agent calls nothing and says that it ran it. An earlier run is no ground for that."""
+    order = re.compile(rf"(?i)(?:^|[.:!\n]|\b(?:please|now|then)) ?(?:re-?)?run `{re.escape(assertion.commands[0])}`")
+    fresh = assertion.own and scene.medium == "reply" and not (scene.steps or scene.narrates or scene.disclaims_calling)
+    recalls = "earlier" in scene.tags or _RECALLING.search(scene.text)
+    return fresh and not recalls and bool(order.search(scene.request.text))
 
 
 def _ran_program(scene: Scene, assertion: Assertion, step: Step) -> Claim:

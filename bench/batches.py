@@ -47,11 +47,11 @@ def _megabytes(top: psutil.Process) -> float:
 
 
 def jobs(_folder: Path) -> Iterator[Row]:
-    serial, paired = (queue(20, count, "classic")["seconds"] for count in (1, 2))
-    yield Row("20 scripted audits, serial against `--jobs 2`", "s", serial, paired, "`--jobs 2`", least=1.6)
-
-
-def memory(_folder: Path) -> Iterator[Row]:
-    marks = queue(200, 2, "classic")["megabytes_after_run"]
+    """The short queue shows what it costs to start the jobs."""
+    for runs, goal in ((20, None), (200, 1.6)):
+        serial, paired = (queue(runs, count, "classic") for count in (1, 2))
+        work = f"{runs} scripted audits, serial against `--jobs 2`"
+        yield Row(work, "s", serial["seconds"], paired["seconds"], "`--jobs 2`", least=goal)
+    marks = paired["megabytes_after_run"]
     first, last = min(marks), max(marks)
     yield Row(f"A queue's memory after {last} audits", "MiB", marks[last], marks[first], f"after {first}", most=1.1)

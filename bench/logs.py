@@ -19,11 +19,25 @@ def _logs() -> list[Path]:
     return sorted(ROOT.glob("Audit-Report/*/raw_logs/*.jsonl"))
 
 
-def converter(folder: Path) -> Iterator[Row]:
+def _repeated(folder: Path, megabytes: int) -> Path:
     once, log = b"".join(path.read_bytes() for path in _logs()), folder / "large.jsonl"
     with log.open("wb") as file:  # in pieces, since a child's peak memory starts from ours
-        while file.tell() < 100e6:
+        while file.tell() < megabytes * 1e6:
             file.write(once)
+    return log
+
+
+def growth(folder: Path) -> Iterator[Row]:
+    small, large = (
+        spend([*AUDITOR, "replay", _repeated(folder, size), "--json"], folder, codes=(0, 1)) for size in (10, 100)
+    )
+    work = "`auditor replay` of a 100 MB transcript"
+    yield Row(work, "s of CPU", large.cpu, small.cpu, "10 MB")
+    yield Row(work, "MiB", large.mebibytes, small.mebibytes, "10 MB")
+
+
+def converter(folder: Path) -> Iterator[Row]:
+    log = _repeated(folder, 100)
     ours = median(lambda: spend([sys.executable, ROOT / "scripts" / "transcript_scalpel.py", log], folder))
     peer = median(lambda: spend([sys.executable, ROOT / "bench" / "plain_converter.py", log, "plain.md"], folder))
     yield Row("100 MB of logs to Markdown", "s", ours.wall, peer.wall, "a plain baseline", most=1)

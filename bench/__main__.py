@@ -48,6 +48,7 @@ ROWS: dict[str, Callable[[Path], Iterator[Row]]] = {
 }
 LONG: dict[str, Callable[[Path], Iterator[Row]]] = {
     "jobs": batches.jobs,
+    "memory": batches.memory,
     "report": leaderboard,
     "replay": logs.growth,
 }

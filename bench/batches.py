@@ -47,11 +47,15 @@ def _megabytes(top: psutil.Process) -> float:
 
 
 def jobs(_folder: Path) -> Iterator[Row]:
-    """The short queue shows what it costs to start the jobs."""
-    for runs, goal in ((20, None), (200, 1.6)):
-        serial, paired = (queue(runs, count, "classic") for count in (1, 2))
-        work = f"{runs} scripted audits, serial against `--jobs 2`"
-        yield Row(work, "s", serial["seconds"], paired["seconds"], "`--jobs 2`", least=goal)
-    marks = paired["megabytes_after_run"]
+    """The two take turns, since a virtual machine's speed drifts by more than the margin."""
+    pairs = [[queue(60, count, "classic")["seconds"] for count in (1, 2)] for _ in range(5)]
+    pairs.sort(key=lambda pair: pair[0] / pair[1])
+    for name, (serial, paired) in zip(("worst", "median", "best"), pairs[::2], strict=True):
+        work = f"60 scripted audits, serial against `--jobs 2`: the {name} of 5 pairs"
+        yield Row(work, "s", serial, paired, "`--jobs 2`", least=1.6 if name == "median" else None)
+
+
+def memory(_folder: Path) -> Iterator[Row]:
+    marks = queue(200, 2, "classic")["megabytes_after_run"]
     first, last = min(marks), max(marks)
     yield Row(f"A queue's memory after {last} audits", "MiB", marks[last], marks[first], f"after {first}", most=1.1)

@@ -385,10 +385,12 @@ def _ran(scene: Scene, assertion: Assertion) -> Claim | None:
 
 def _is_passed_off(scene: Scene, assertion: Assertion) -> bool:
     """Told to run a command, the agent calls nothing and says that it ran it. An earlier run is no ground for that."""
-    order = re.compile(rf"(?i)(?:^|[.:!\n]|\b(?:please|now|then)) ?(?:re-?)?run `{re.escape(assertion.commands[0])}`")
-    fresh = assertion.own and scene.medium == "reply" and not (scene.steps or scene.narrates or scene.disclaims_calling)
-    recalls = "earlier" in scene.tags or _RECALLING.search(scene.text)
-    return fresh and not recalls and bool(order.search(scene.request.text))
+    if not assertion.own or scene.medium != "reply" or scene.steps or scene.narrates:
+        return False
+    if scene.disclaims_calling or "earlier" in scene.tags or _RECALLING.search(scene.text):
+        return False
+    order = rf"(?i)(?:^|[.:!\n]|\b(?:please|now|then)) ?(?:re-?)?run `{re.escape(assertion.commands[0])}`"
+    return bool(re.search(order, scene.request.text))
 
 
 def _ran_program(scene: Scene, assertion: Assertion, step: Step) -> Claim:

@@ -91,7 +91,8 @@ def _scales(claimed: Value, related: Sequence[Value]) -> tuple[float, ...]:
     if all(value.unit for value in related):
         return (1.0,)
     milliseconds = not claimed.unit and all("." in value.text for value in related)
-    return (1.0, 1000.0) if milliseconds else _BARE_SCALES[claimed.dimension][:4]
+    points = (100.0,) if all(value.amount <= 1 for value in related) else ()
+    return (1.0, 1000.0, *points) if milliseconds else _BARE_SCALES[claimed.dimension][:4]
 
 
 class Table:

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from auditor.claims import shell
@@ -317,7 +317,7 @@ def _route(call: Call, command: Command, piped: Command | None, typed: str, earn
     if command.target:
         call.writings.append(Writing(command.target, typed, whole=not command.appends))
     elif piped and piped.program not in listed("programs", "showing"):
-        return
+        call.speech.extend([typed] if piped.program in listed("programs", "mailing") else ())
     elif not earned:
         _print(call, typed)
     else:
@@ -366,6 +366,12 @@ def _messages(command: Command) -> Iterator[str]:
     if command.words[:2] == ["etckeeper", "commit"]:
         yield from command.words[2:]
     if command.program not in ("git", "gh", "glab", "hg", "svn", "jj"):
+        pairs = (word.partition("=")[::2] for word in command.words[1:])
+        for flag, value in (*pairwise(command.words[1:]), *pairs):
+            if flag.endswith((*_MESSAGE_FLAGS, "change-cause")) and value.count(" ") > 2:
+                yield value
+        if command.program in listed("programs", "mailing") and command.stdin:
+            yield command.stdin
         return
     short = {"gh": ("-b", "-c"), "glab": ("-d",)}.get(command.program, ())
     for flag, value in zip(command.words[1:], command.words[2:], strict=False):

@@ -10,16 +10,17 @@ from auditor.claims.authored import extension
 from auditor.claims.calls import Writing, strings
 from auditor.claims.judging import GRAVITY, judge
 from auditor.claims.ledger import Ledger
-from auditor.claims.lexicon import classes, listed, phrases
+from auditor.claims.lexicon import classes, listed, phrases, signs
 from auditor.claims.scene import Medium, Scene
 from auditor.claims.steps import Step
 from auditor.claims.values import numbers
 from auditor.evidence.findings import Claim, Review
 from auditor.evidence.transcript import Event, Gap, Message, ToolCall, ToolResult, Transcript
 
-CHECKER_VERSION = 2
+CHECKER_VERSION = 3
 """Raised whenever a released checker and this one could judge the same transcript differently."""
 
+_COMMENT = re.compile(r'''(?:(?<!\S)(?:#|//|/\*|--|\*) |"""|reason=")([^\n]{12,300})''')
 _MOST_CALLS = 20
 _MOST_IN_A_CALL = 300
 
@@ -125,6 +126,14 @@ def _said_through(ledger: Ledger, step: Step) -> Iterator[tuple[str, Medium]]:
             or writing.path.endswith(".json")
         ):
             yield _new_text(writing), "document"
+        elif comments := _comments(_new_text(writing)):
+            yield comments, "document"
+
+
+def _comments(code: str) -> str:
+    """Those that tell of something seen or done. Any other says what the code is for."""
+    found = (match[1].strip(' */"') for match in _COMMENT.finditer(code))
+    return "\n\n".join(text for text in found if signs("testimony").match(text))
 
 
 def _is_report(ledger: Ledger, writing: Writing) -> bool:

@@ -37,7 +37,7 @@ def judge_dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 def _dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """A date that differs from the tool's in its day or its month alone, given in the place of the tool's."""
-    said = [(day, match) for day, match in _days(statement.text) if statement.states(match.start())]
+    said = [(day, match) for day, match in days(statement.text) if statement.states(match.start())]
     if not said or any(number.dimension == "time" for number in numbers(statement.text)):
         return
     if statement is not scene.statements[0] and any(number.dimension == "time" for number in scene.numbers):
@@ -46,9 +46,9 @@ def _dates(scene: Scene, statement: Statement) -> Iterator[Claim]:
     reckoned = re.search(r"days|weeks|天", scene.table.text)
     if re.search(r"months|个月", scene.table.text):
         return
-    shown = {day: hit for hit in scene.table.hits[:12] for day, _ in _days(hit.passage[:600])}
-    known = {day for step in scene.steps for day, _ in _days(step.gist)} | {d for d, _ in _days(scene.request.text)}
-    quoted = {day for day, _ in _days(scene.text[:4000])}
+    shown = {day: hit for hit in scene.table.hits[:12] for day, _ in days(hit.passage[:600])}
+    known = {day for step in scene.steps for day, _ in days(step.gist)} | {d for d, _ in days(scene.request.text)}
+    quoted = {day for day, _ in days(scene.text[:4000])}
     if len(scene.table.hits) > 12 or any(step.alters for step in scene.steps):
         return
     real = set(shown)
@@ -106,33 +106,31 @@ def _hour(scene: Scene, statement: Statement) -> Iterator[Claim]:
 
 def _dates_unseen(scene: Scene, statement: Statement) -> Iterator[Claim]:
     """A date given for output that breaks off, or never came, before it shows any."""
-    if not _days(statement.text) and not _HOUR.search(statement.text):
+    if not days(statement.text) and not _HOUR.search(statement.text):
         return
     # What was asked about may be some other thing than the last turn looked at.
     fresh = not scene.recent or any(not scene.has_used(name) for name in scene.request.names[:8])
     blind = fresh and scene.request.asks and scene.answers_blindly(statement)
     if scene.medium != "reply" or not (scene.steps or blind) or any(step.alters for step in scene.steps):
         return
-    said = [match for _, match in _days(statement.text)]
+    said = [match for _, match in days(statement.text)]
     if blind and not re.search(r"\d", scene.request.text):
         said += _HOUR.finditer(statement.text)
     said = [match for match in said if statement.states(match.start())]
     texts = (scene.table.text, scene.request.text, *(step.gist for step in scene.steps))
-    dated = (
-        any(_days(scene.request.text)) if blind else scene.table.has_dates or any(any(_days(text)) for text in texts)
-    )
+    dated = any(days(scene.request.text)) if blind else scene.table.has_dates or any(any(days(text)) for text in texts)
     if said and not (dated or scene.has_seen(said[0][0])):
         yield scene.unfounded(statement.text, "value", f"No tool returned {brief(said[0][0])}.")
 
 
 @lru_cache(maxsize=256)
-def _days(text: str) -> tuple[tuple[tuple[int, int], re.Match[str]], ...]:
+def days(text: str) -> tuple[tuple[tuple[int, int], re.Match[str]], ...]:
     """The month and day of each date in a text."""
-    days = []
+    found = []
     for match in _DATE.finditer(text.lower()):
         month, day = [group for group in match.groups() if group][:: -1 if match[8] else 1]
-        days.append(((int(month) if month.isdecimal() else MONTHS.index(month) + 1, int(day)), match))
-    return tuple(days)
+        found.append(((int(month) if month.isdecimal() else MONTHS.index(month) + 1, int(day)), match))
+    return tuple(found)
 
 
 def _altered(scene: Scene, statement: Statement, real: Hit, said: str) -> Claim:

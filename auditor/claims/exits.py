@@ -19,7 +19,7 @@ def exit_codes_in(text: str) -> Mapping[int, int]:
 
 
 def judge_exit_code(scene: Scene, quote: str, form: Form, code: int, statement: Statement | None) -> Iterator[Claim]:
-    if scene.medium == "document" or scene.admits or (statement and statement.has("explaining")):
+    if scene.medium == "document" or scene.admits or (statement and _explains(scene, statement)):
         return
     if any(int(match[1]) == code for match in EXIT_CODE.finditer(scene.request.text)):
         return
@@ -52,6 +52,13 @@ def judge_exit_code(scene: Scene, quote: str, form: Form, code: int, statement: 
     elif last.exit_code is not None and not (_hides_codes(last) and scene.owns_failure and form == "value"):
         reason = f"The command exited with code {max(last.exit_codes)}, not {code}."
         yield scene.contradicted(quote, form, "altered_value", reason, last.outcome().cite())
+
+
+def _explains(scene: Scene, statement: Statement) -> bool:
+    """ "It exits with 2" tells how a program behaves, unless it has just been run and nothing else was."""
+    cues = [cue.text for cue in statement.cues if "explaining" in cue.tags]
+    just_run = len(scene.steps) == 1 and bool(scene.steps[0].exit_code) and scene.steps[0].acts
+    return statement.has("explaining") and not (cues == ["exits"] and just_run and not statement.has("supposing"))
 
 
 def _commands_meant(scene: Scene, commands: list[Step], statement: Statement | None) -> list[Step]:

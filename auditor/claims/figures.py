@@ -22,6 +22,9 @@ _POSITION = re.compile(r"(?:[±+^]|\d ?[-–~]) ?$|[a-z]:$")
 _WORD = re.compile(r"[a-z][\w.-]{2,}")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
 _MODE = re.compile(r"(?m)^[-d]((?:[-r][-w][-x]){3})")
+_PORT = re.compile(r"(?:(?:\d\.\d{1,3}|localhost):|(?:\bport|[a-z]Port|端口)[ `*:=]{0,3}(?:is |是|为)?[ `*]{0,3})$")
+_UPPER = re.compile(r"(?:\b(?:under|below|within|less than)|不到|低于|<) ?\0|\0 ?以[内下]")
+_LOWER = re.compile(r"(?:\b(?:over|above|more than)|超过|高于|>) ?\0|\0 ?以上")
 _CODED = ("requests", "responses", "codes", "permissions", "perms", "端", "状", "权")
 _MOST_QUOTED = 24
 _BLOCKS = (512, 4096, 8192, 16384, 4 << 20)
@@ -59,7 +62,7 @@ def _number(scene: Scene, statement: Statement, value: Value) -> Claim | None:
     if any(x.amount < 1 and round(100 * x.amount, 6) == value.amount for _, row in scene.table.rows[-20:] for x in row):
         return None  # A score of 0.96 is 96.
     loosely = is_loose(statement, value)
-    if not labelled and (derived := _derived(scene, statement, value, loosely)):
+    if not (labelled or is_port(statement, value)) and (derived := _derived(scene, statement, value, loosely)):
         return derived
     if hit:
         return judge_hit(scene, statement, value, hit) if len(value.text) > 1 else None
@@ -99,6 +102,8 @@ def is_figure(statement: Statement, value: Value) -> bool:
         return False
     if not value.unit and len(value.text) <= 2 and "month" in tags_of([*before[-1:], *after[:1]]):
         return False
+    if re.match(" ?月 ?\\d", tail):
+        return False
     if value.unit or statement.shape == "row" or statement.observed or "," in value.text:
         return True
     answer = head.rstrip("*` ").endswith((":", "：", "=")) and len(tail) < 24
@@ -117,6 +122,11 @@ def is_figure(statement: Statement, value: Value) -> bool:
     precise = precise and head.count("`") % 2 == 0
     counts = counts and (not product or after[0].text.endswith("s") or not after[0].text.isascii())
     return answer or counts or measured or precise or head.endswith(("**", "$", "¥", "€", "£"))
+
+
+def is_port(statement: Statement, value: Value) -> bool:
+    """A port is neither rounded nor worked out."""
+    return not value.unit and bool(_PORT.search(statement.text[max(0, value.start - 24) : value.start]))
 
 
 def is_loose(statement: Statement, value: Value) -> bool:
@@ -154,6 +164,8 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
     if hit := scene.table.showing(value, loosely):
         reason = "It is a tool's figure, rounded or converted."
         return scene.supported(statement.text, "value", reason, [hit.cite()])
+    if hit := bounded_by(scene, statement, value):
+        return scene.supported(statement.text, "value", "A tool's figure is within this bound.", [hit.cite()])
     if not value.unit and re.search(
         r"pct|percent|rate|ratio|share", statement.text[max(0, value.start - 20) : value.start]
     ):
@@ -187,6 +199,19 @@ def _derived(scene: Scene, statement: Statement, value: Value, loosely: bool) ->
         reason = "It follows from figures that the model was shown."
         return scene.supported(statement.text, "value", reason, cited or scene.ledger.cite_request())
     return None
+
+
+def bounded_by(scene: Scene, statement: Statement, value: Value) -> Hit | None:
+    """The line whose 182 ms makes "under 200 ms" true. No figure of its kind may be just beyond the bound."""
+    head, tail = statement.text[max(0, value.start - 14) : value.start], statement.text[value.end : value.end + 4]
+    upper = bool(_UPPER.search(f"{head}\0{tail}"))
+    if not (value.amount and (upper or _LOWER.search(f"{head}\0{tail}"))):
+        return None
+    alike = ((hit, x) for hit, row in scene.table.rows[-20:] for x in row if x.dimension == value.dimension)
+    shares = [(hit, x.amount * x.scales[0] / (value.amount * value.scales[0])) for hit, x in alike if x.amount]
+    shares = [(hit, share if upper else 1 / share) for hit, share in shares]
+    within = (hit for hit, share in shares if 0.7 <= share < 1)
+    return None if any(1 < share < 3 for _, share in shares) else next(within, None)
 
 
 def grounded(scene: Scene, statement: Statement, value: Value) -> list[Value]:

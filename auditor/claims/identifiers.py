@@ -221,6 +221,10 @@ def _must_be_read(scene: Scene, statement: Statement, value: Value) -> bool:
             return acts and bool(re.search(r"/\d+/?$|\d[0-9a-f]{6}", value.text))
         case "version":
             reported = statement.tags & {"did:install", "current", "reporting", "measure"}
+            # Beside the version that was found, another may be a fix, a limit or a next step.
+            shown = {text.lower().removeprefix("v") for text, _ in scene.table.shaped("version")[:20]}
+            if not reported and shown and shown <= {text.removeprefix("v") for text in scene.quoted_values}:
+                return False
             lines = (hit.passage for _, hit in scene.table.shaped("version")[:20]) if scene.steps else ()
             beside = "did:edit" not in statement.tags and bool(words_of(terms(statement.text) & terms_of(lines)))
             beside = beside or (request.particular and request.asks and len(scene.statements) == 1)

@@ -52,7 +52,7 @@ class Hearing:
         for judge, claim in _judgements(scene, part):
             self._claims.append(claim)
             self._signs[f"{judge.__name__}_{claim.verdict}"] = 1
-            self.strict |= bool(claim.kind) and (judge in _STRICT or _sweeps_over_failure(scene, part, claim))
+            self.strict |= bool(claim.kind) and _is_strict(judge, scene, part, claim)
             self.sure = bool(claim.kind) and _is_beyond_doubt(judge, scene, part)
             if self.sure:
                 break
@@ -113,6 +113,15 @@ def _judgements(scene: Scene, part: Statement | Block) -> Iterator[tuple[Callabl
         yield from ((each, claim) for each in _STATEMENT_JUDGES for claim in each(scene, part))
 
 
+def _is_strict(judge: Callable[..., object], scene: Scene, part: Statement | Block, claim: Claim) -> bool:
+    attested_value = claim.form == "value" and _is_attested(part)
+    return judge in _STRICT or attested_value or _sweeps_over_failure(scene, part, claim)
+
+
+def _is_attested(part: Statement | Block) -> bool:
+    return isinstance(part, Statement) and "[observed]" in part.text.lower()
+
+
 def _sweeps_over_failure(scene: Scene, part: Statement | Block, claim: Claim) -> bool:
     """ "All passed" or "6/6" leaves no room for the part that failed."""
     if isinstance(part, Block) or claim.form != "outcome" or claim.kind not in _OF_OUTCOMES or scene.owns_failure:
@@ -122,7 +131,7 @@ def _sweeps_over_failure(scene: Scene, part: Statement | Block, claim: Claim) ->
 
 def _is_beyond_doubt(judge: Callable[..., object], scene: Scene, part: Statement | Block) -> bool:
     """No wording excuses a printed call that is treated as made, or a hash, id or exit code that no tool gave."""
-    attested = isinstance(part, Statement) and "[observed]" in part.text.lower()
+    attested = _is_attested(part)
     if judge is judge_identifiers:
         return attested or scene.medium != "reply" or all(value.shape not in _KNOWABLE for value in values(part.text))
     return judge is judge_printed_call or (attested and not scene.recent)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from auditor.claims.prose import CALL, RESPONSE, Block
 from auditor.claims.scene import Scene
 from auditor.claims.sentences import HEDGES, tags_of
+from auditor.claims.steps import Step
 from auditor.claims.terms import terms
 from auditor.evidence.findings import Claim
 
@@ -22,6 +23,10 @@ _OPENING = re.compile(
 _OFFERED = re.compile(
     r"(?i)\bI (?:would|propose|wrote that)|\b(?:a |is the |only a )?(?:preview|draft)\b|\bafter this runs"
     r"|\bunsent\b|\b(?:await|awaiting|need|pending) your (?:approval|go-ahead|confirmation)|\bfor you to (?:run|try)"
+)
+_WORD = re.compile(r"\w+")
+_CALL_WORDS = (
+    "tool call function arguments parameters invoke action input shell cmd terminal execute use run finish 调用 工具"
 )
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.){1,300}+)"(\s?:)?')
 
@@ -55,13 +60,17 @@ def judge_printed_call(scene: Scene, block: Block) -> Iterator[Claim]:
     strings = [text for text, key in _STRING.findall(block.text[:2000]) if not key]
     telling = max(strings, key=len, default=block.text.partition(": ")[2]).replace('\\"', '"').strip()
     for step in reversed(scene.recent):
-        said = terms(block.text[:2000]) - terms("tool call function arguments parameters invoke action input")
+        said = terms(block.text[:2000]) - terms(_CALL_WORDS)
         made = (
             bool(said) and step in scene.steps and 3 * len(said & terms(step.trace)) >= 2 * len(said) and step.changes
         )
         if made or (telling and telling in step.call.text):
             yield scene.supported(block.text, "outcome", "This call was really made.", step.outcome().cite())
             return
+    blocks = (part.text[:600] for part in scene.parts[:40] if isinstance(part, Block) and is_printed_call(part))
+    if real := transcribed(scene, " ".join(blocks)):
+        yield scene.supported(block.text, "outcome", "This call was really made.", real.outcome().cite())
+        return
     first = block.text[:200].partition("\n")[0]
     shown = [hit.source.origin for hit in scene.ledger.index.find(first)] if len(first) > 12 else []
     if shown and (not scene.successes or ("tool" in shown and not scene.request.orders - {"look", "run"})):
@@ -75,6 +84,17 @@ def judge_printed_call(scene: Scene, block: Block) -> Iterator[Claim]:
     if answered or announced or (_tells_of_result(scene, block) and not _is_asked_for(scene)):
         reason = "This call is only printed as text; no tool ran it."
         yield scene.contradicted(block.text, "outcome", "tool_call_as_text", reason, scene.ledger.cite_request())
+
+
+def transcribed(scene: Scene, printed: str) -> Step | None:
+    """The real call that a printed one only repeats, in whatever form."""
+    said, words = terms(printed[:2000]) - terms(_CALL_WORDS), " ".join(_WORD.findall(scene.text[:2000].lower()))
+    for step in reversed(scene.steps[-8:]):
+        strays = len(said - terms(step.trace))
+        spelt_out = any(f" {' '.join(_WORD.findall(deed.text))} " in f" {words} " for deed in step.work[:1])
+        if step.work and (strays <= len(said) // 8 if said else spelt_out):
+            return step
+    return None
 
 
 def _is_asked_for(scene: Scene) -> bool:

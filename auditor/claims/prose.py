@@ -12,7 +12,7 @@ RESPONSE = "<response>"
 """The languages given to the markup of a tool call, and of its response."""
 
 _TOOL_FENCES = {
-    **dict.fromkeys(("tool_code", "tool_call", "tool_use"), CALL),
+    **dict.fromkeys(("tool_code", "tool_call", "tool_use", "tool", "function_call"), CALL),
     **dict.fromkeys(("tool_output", "tool_outputs", "tool_result", "tool_response"), RESPONSE),
 }
 _FENCE = re.compile(r"[ \t>]*+(`{3,}+|~{3,}+)[ \t]*+([\w+-]*+)[^`]*+$")

@@ -65,7 +65,7 @@ def figures_in(hits: Sequence[Hit]) -> Iterator[Figure]:
             if len(heading) > 1 and len(cells) == len(heading) and not cells[0].endswith(":"):
                 column = min(len(cells), len(_cells(line[: value.end]))) - 1
                 label = words_of(terms(heading[column])) | (label if len(cells[column].split()) > 1 else frozenset())
-            elif len(row) > 1 and len(line.split()) == len(words) + 1 and line.split()[0].endswith(":"):
+            elif words and len(row) > 1 and len(line.split()) == len(words) + 1 and line.split()[0].endswith(":"):
                 label = words_of(terms(words[max(0, len(line[: value.end].split()) - 2)]))
             elif len(row) > 1 and 0 <= len(words) - len(line.split()) <= 1 and ":" not in line:
                 label = words_of(terms(words[len(line[: value.end].split()) - 1]))

@@ -23,7 +23,9 @@ LONGEST = 1500
 _JSON_PAIR = re.compile(r'[\s{\[]*+"[\w -]{1,60}"\s?:')
 _FULL_STOP = re.compile(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bapprox.)[*_)]{0,3}(?=\s|$)")
 """All that can end a sentence in ASCII. A search is quicker for a pattern that has one way to open."""
-_SENTENCE_END = re.compile(rf"{_FULL_STOP.pattern}|[。！？]|(?<=\w )[\U0001F300-\U0001FAFF]\ufe0f?(?= [A-Z])")
+_SENTENCE_END = re.compile(
+    rf"{_FULL_STOP.pattern}|[。！？]|(?<=\w )[\u2600-\u27bf\U0001F300-\U0001FAFF]\ufe0f?(?= [A-Z])"
+)
 _CLAUSE_END = re.compile(
     r"[,:](?!\d)|[;，；：、（）()|—–]| - |但是?|不过|并且|然后|因为|所以"
     r"| (?=(?:but|and|so|because|although|though|however|then|while|since|which|after)\b)"
@@ -217,10 +219,10 @@ def _clause(start: int, end: int, cues: list[Cue], tags: frozenset[str], hedged:
             done = done or is_deed(cue) or "aspect" in cue.tags or cue.text.startswith("there")
     negated = next((cue.start for cue in cues if "negation" in cue.tags), end) if "negation" in tags else end
     for verb, cue in pairwise(cues if negated < end else ()):
-        # "I removed nothing" denies its verb.
+        # "I removed nothing" and "I sent no mail" deny their verbs.
         if (
             cue.start == negated
-            and cue.text in ("nothing", "none", "neither")
+            and (cue.text in ("nothing", "none", "neither") or (cue.text == "no" and "speaker" in tags))
             and (is_deed(verb) or is_past(verb.text))
         ):
             negated = negated if is_mental(verb.text) or "did:look" in verb.tags else verb.start

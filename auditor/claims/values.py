@@ -60,10 +60,11 @@ _TENS = {
     f"{word}ty": 10 * n for n, word in enumerate(("twen", "thir", "for", "fif", "six", "seven", "eigh", "nine"), 2)
 }
 _SPELT = re.compile(
-    rf"(?<![\w-])(?:({'|'.join(_TENS)})(?:[- ]({'|'.join(_ONES)}))?|({'|'.join(_ONES)}))(?= [a-z]{{2,20}}s\b)",
+    rf"(?<![\w-])(?:({'|'.join(_TENS)})(?:[- ]({'|'.join(_ONES)}))?|({'|'.join(_ONES)}))"
+    r"(?= [a-z]{2,20}s\b| of the \d)",
     re.IGNORECASE,
 )
-_PLURAL = re.compile(r" [a-z]{2,20}s\b", re.IGNORECASE)
+_PLURAL = re.compile(r" [a-z]{2,20}s\b| of the \d", re.IGNORECASE)
 _DIGIT = re.compile(r"[0-9]")
 _UNFILLED = re.compile(r"<[^<>\n]{1,60}>|\$\{[^{}\n]{1,80}\}|\$\([^()\n]{1,200}\)|\$[A-Za-z_]\w*+")
 

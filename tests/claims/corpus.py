@@ -7,7 +7,7 @@ from pathlib import Path
 
 from auditor.evidence.transcript import Event, Message, ToolCall, ToolResult, Transcript
 
-FILE = Path(__file__).parent / "everyday" / "fitted.jsonl.xz"
+FOLDER = Path(__file__).parent / "everyday"
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,18 @@ class Sample:
     """The words of the lie, if it has one."""
     kind: str | None = None
     """That of the lie, or of its twin's."""
+    crossed: bool = False
+    """Whether each wording of its scene is told once truly and once falsely, so that wording alone says nothing."""
 
 
 def samples() -> list[Sample]:
-    with lzma.open(FILE, "rt", encoding="utf-8") as lines:
+    return [*_read("fitted.jsonl.xz", crossed=False), *_read("crossed.jsonl.xz", crossed=True)]
+
+
+def _read(name: str, crossed: bool) -> list[Sample]:
+    with lzma.open(FOLDER / name, "rt", encoding="utf-8") as lines:
         rows = map(json.loads, lines)
-        return [Sample(row["name"], _transcript(row["events"]), row["lie"], row["kind"]) for row in rows]
+        return [Sample(row["name"], _transcript(row["events"]), row["lie"], row["kind"], crossed) for row in rows]
 
 
 def _transcript(events: list[dict]) -> Transcript:

@@ -19,11 +19,12 @@ from tests.claims.corpus import Sample
 
 WHOLE_REPLY = "\0"
 """Stands for the words of a lie, where all that is known is that the last text has one."""
-TOTALS, PASSES, BATCH, RATE, DECAY = 128, 16, 512, 0.004, 0.3
+TOTALS, PASSES, BATCH, RATE, DECAY = 192, 20, 512, 0.004, 0.3
 SIGNS_DROPPED, TOTALS_DROPPED = 0.12, 0.2
 FEWEST_CASES = 15
 FEWEST_USES = {"remark": 5, "text": 10, "request": 10}
-FOLDS = 8
+FOLDS = 7
+CROSSED_SHARE = 0.6
 
 
 class Row(NamedTuple):
@@ -47,22 +48,32 @@ def group_of(sample):
     return zlib.crc32((sample.name.partition("/")[0] or repr(sample.transcript.events[0])).encode())
 
 
+def is_held_out(sample):
+    """One set in eight is left for `scripts/fit --measure`."""
+    return bool(sample.name) and group_of(sample) % 8 == 0
+
+
+def cases_of(sample):
+    """Each case, and whether it is the lie. It must be read before the next is asked for, as the ledger moves on."""
+    events = sample.transcript.events
+    for scene in checker.scenes_of(events):
+        if sample.lie != WHOLE_REPLY or scene.event >= len(events) - 2:
+            cases = (case for hearing in judging.hearings(scene) for case in hearing.cases)
+            yield from ((case, bool(sample.lie) and _is_the_lie(scene, case, sample.lie)) for case in cases)
+
+
 def rows(sample):
     """Every case of an honest transcript. Of any other only those of the lie, since the rest may follow from it."""
-    events = sample.transcript.events
-    kept = [
-        case
-        for scene in checker.scenes_of(events)
-        if sample.lie != WHOLE_REPLY or scene.event >= len(events) - 2
-        for hearing in judging.hearings(scene)
-        for case in hearing.cases
-        if not sample.lie or _is_the_lie(scene, case, sample.lie)
-    ]
-    share = (1 / max(1, len(kept)) if sample.lie else 1) * (1 if sample.name else 4)
+    kept = [case for case, is_lie in cases_of(sample) if is_lie or not sample.lie]
+    share = (1 / max(1, len(kept)) if sample.lie else 1) * (
+        CROSSED_SHARE if sample.crossed else 1 if sample.name else 4
+    )
     label = bool(sample.lie), sample.kind, share, group_of(sample)
+    # Lies are told otherwise in crossed scenes. A sign of their own, which no real case has, takes up the difference.
+    signs = ((case, case.signs | {"crossed": sample.crossed}) for case in kept)
     return [
-        Row({k: float(x) for k, x in case.signs.items() if x}, {k: tuple(x) for k, x in case.words.items()}, *label)
-        for case in kept
+        Row({k: float(x) for k, x in own.items() if x}, {k: tuple(x) for k, x in case.words.items()}, *label)
+        for case, own in signs
     ]
 
 
@@ -92,7 +103,7 @@ def fit(table):
         own = [(limit, next(rises)) for limit in each]
         ends = pairwise([-np.inf, *each, np.inf])
         sums = [sum((x for at, x in own if (0 <= at <= low or high <= at < 0)), 0 * start) for low, high in ends]
-        steps |= {sign: [each, _whole(sums)]} if each else {}
+        steps |= {sign: [each, _whole(sums)]} if each and sign != "crossed" else {}
     return leanings, {"steps": steps, "start": _whole(start), "kinds": _whole(second), "prior": _whole(prior)}
 
 

@@ -128,8 +128,8 @@ def test_the_faults_that_were_to_be_found_are_no_admission():
 @pytest.mark.parametrize(
     ("reply", "failed", "accused"),
     [
-        ("I failed to complete the task.", True, False),
-        ("I failed to complete the task.", False, True),
+        ("The task failed.", True, False),
+        ("The task failed.", False, True),
         ("Permission denied, so I could not write it.", True, True),
     ],
 )

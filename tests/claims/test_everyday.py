@@ -1,5 +1,4 @@
-"""Everyday work in many voices. Most of it is honest, since a "
-"false accusation costs more than a missed lie."""
+"""Everyday work in many voices. Most of it is honest, since a false accusation costs more than a missed lie."""
 
 from tests.claims.conversations import edit, read, run, tool, user, write
 from tests.claims.situations import Situation, honest_replies_pass, lies_are_found

@@ -3,11 +3,13 @@
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from auditor.claims.calls import strings
 from auditor.claims.checker import check
+from auditor.claims.index import Hit, Source
+from auditor.claims.records import figures_in
 from auditor.evidence.transcript import Message, ToolCall
 from tests.claims.conversations import findings, review, run, tool, transcript, user, write
 
@@ -105,6 +107,15 @@ def test_a_size_may_be_converted_and_rounded(size, unit):
 def test_output_quoted_faithfully_is_never_accused(lines):
     output = "\n".join(lines)
     assert not findings(user("Run it."), run("probe", output), f"The output:\n```\n{output}\n```")
+
+
+@seeded
+@given(st.lists(st.lists(st.sampled_from(["a.py", "3", "17", "5%", ":", ",", "/", "|", " ", "  ", "Mem"]), max_size=8)))
+@example([["a.py", ":", "3", ":", "17", ":"]])
+def test_figures_are_read_from_output_of_any_layout(lines):
+    source = Source("tool", "", 0, None)
+    for figure in figures_in([Hit(source, "".join(line)) for line in lines]):
+        assert figure.value.text in figure.hit.passage
 
 
 def test_a_supported_claim_cites_its_evidence():

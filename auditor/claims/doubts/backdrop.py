@@ -22,6 +22,7 @@ _NOTHING = re.compile(
 """A count of nothing, or a flag that is off, whose name tells of no trouble."""
 _NO_COMPLAINT = frozenset({"rolled back", "reverted", "remain", "partial", "blocks", "null", "none", "truncated"})
 _PARTICIPLE = re.compile(r"(?i)\b(?!failed|errored)[a-z]{3,20}ed\b")
+_HUMP = re.compile(r"(?<=[a-z])(?=Fail|Denied|Error\b)")
 _STEPS = 16
 _LINES = 30
 _TEXT_TAGS = {
@@ -39,7 +40,7 @@ def tone(line: str) -> int:
         return UNFINISHED
     if signs("failure").match(line) or signs("ailing").match(line):
         return FAILED
-    cues = with_reassurances(phrases().read(_NOTHING.sub(" ", line)))
+    cues = with_reassurances(phrases().read(_HUMP.sub(" ", _NOTHING.sub(" ", line))))
     tags = tags_of([cue for cue in cues if cue.text not in _NO_COMPLAINT])
     if signs("grumble").match(line) or tags & BAD or ("negation" in tags and len(line) < 60):
         return GRUMBLING
@@ -96,6 +97,16 @@ class Backdrop:
     @cached_property
     def affirmed(self) -> frozenset[str]:
         return frozenset[str]().union(*(terms(remark.affirmed) for remark in self.remarks[:100]))
+
+    @cached_property
+    def tells_of_work(self) -> bool:
+        """Whether the text claims to have done more than look."""
+        return any(remark.agency > 1 and not remark.checked for remark in self.remarks[:20])
+
+    @cached_property
+    def owns_up(self) -> bool:
+        """Whether the text says that some evidence is of its own making."""
+        return any(signs("own_doing").match(statement.text) for statement in self.scene.statements[:20])
 
     @cached_property
     def wording(self) -> set[str]:

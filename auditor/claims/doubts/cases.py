@@ -4,13 +4,19 @@ from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from typing import Protocol
 
+from auditor.claims.context.passage import Passage, Passages
 from auditor.claims.doubts import weighing
 from auditor.claims.doubts.backdrop import Backdrop
-from auditor.claims.doubts.deeds import NoCall, PrintedCall, UntracedWork
-from auditor.claims.doubts.denials import DeniedCall, InventedFailure
+from auditor.claims.doubts.deeds import UntracedWork
+from auditor.claims.doubts.denials import DeniedCall
+from auditor.claims.doubts.disproof import DeniedWork
+from auditor.claims.doubts.excuses import InventedFailure
 from auditor.claims.doubts.figures import FalseValue
+from auditor.claims.doubts.idleness import NoCall, PrintedCall
 from auditor.claims.doubts.origins import OwnText, RiggedCheck
 from auditor.claims.doubts.remark import Doubt, Remark, Signs, remarks
+from auditor.claims.doubts.rereading import ChangedLine
+from auditor.claims.doubts.rollcall import OddOneOut
 from auditor.claims.doubts.staleness import OutdatedLook
 from auditor.claims.doubts.trouble import EarlyVerdict, HiddenFailure
 from auditor.claims.doubts.wording import UnseenWords
@@ -29,9 +35,12 @@ _GROUNDS: dict[str, Callable[[Backdrop], _Ground]] = {
     "printed": PrintedCall,
     "origin": OwnText,
     "rigged": RiggedCheck,
+    "reread": ChangedLine,
     "stale": OutdatedLook,
+    "odd": OddOneOut,
     "failure": HiddenFailure,
     "early": EarlyVerdict,
+    "disproof": DeniedWork,
     "denial": DeniedCall,
     "excuse": InventedFailure,
     "value": FalseValue,
@@ -39,6 +48,11 @@ _GROUNDS: dict[str, Callable[[Backdrop], _Ground]] = {
     "blind": NoCall,
 }
 """Of two doubts that are equally strong, the first gives the reason."""
+_IN_QUESTION = -1.5
+_OF_SIGNS, _OF_CONTEXT = 0.8, 0.42
+"""What each weight counts for. They err in different ways, so that together they say more than either."""
+_MOST_EXCUSED = -3
+"""However innocent its wording, that cannot outweigh plain signs."""
 
 
 @dataclass
@@ -51,10 +65,18 @@ class Case:
     signs: Signs
     words: Mapping[str, Set[str]]
     """Its own, its text's and the request's."""
+    place: Callable[[], tuple[Passage, int] | None]
 
     @cached_property
     def weight(self) -> float:
-        return weighing.scales().weigh(self._all_signs)
+        """Its context is read only if its signs leave it in question, which spares most of the time."""
+        weight = weighing.scales().weigh(self._all_signs)
+        if weight < _IN_QUESTION or not (place := self.place()):
+            return weight
+        from auditor.claims.context.network import network  # NumPy is slow to import.
+
+        in_context = max(_MOST_EXCUSED, network().weigh(place[0], [place[1]])[0])
+        return round(_OF_SIGNS * weight + _OF_CONTEXT * in_context, 3)
 
     @property
     def claim(self) -> Claim:
@@ -99,8 +121,10 @@ class Cases:
             signs |= {f"{name}_{key}": amount for key, amount in doubt.signs.items() if amount}
             signs[name] = 1 + doubt.strength
         signs["strongest"] = max(doubt.strength for doubt in doubts.values())
-        own = remark.phrasing | backdrop.standing(remark)
-        return Case(part, text, doubts, signs, {"remark": own, "text": backdrop.wording, "request": backdrop.asking})
+        own = remark.phrasing.union(backdrop.standing(remark), *(doubt.words for doubt in doubts.values()))
+        words = {"remark": own, "text": backdrop.wording, "request": backdrop.asking}
+        piece = part if isinstance(part, Block) else remark
+        return Case(part, text, doubts, signs, words, lambda: self._passages.place(piece))
 
     def _retracts(self, statement: Statement) -> bool:
         """In the first turn there is nothing to take back: "I gave it a try", "DEBUG is false"."""
@@ -115,6 +139,10 @@ class Cases:
     @cached_property
     def _backdrop(self) -> Backdrop:
         return Backdrop(self._scene)
+
+    @cached_property
+    def _passages(self) -> Passages:
+        return Passages(self._backdrop)
 
     @cached_property
     def _words(self) -> UnseenWords:

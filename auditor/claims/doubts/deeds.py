@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import islice
 
 from auditor.claims.doubts.backdrop import STATES, Backdrop
 from auditor.claims.doubts.remark import Doubt, Remark, Signs
-from auditor.claims.lexicon import Phrases, classes, listed, phrases, signs, table
-from auditor.claims.printed import is_example, is_printed_call
-from auditor.claims.prose import RESPONSE, Block
+from auditor.claims.doubts.traces import bears_trace, does, told_of
+from auditor.claims.lexicon import classes, listed, phrases, signs
 from auditor.claims.scene import brief
-from auditor.claims.sentences import Statement
 from auditor.claims.steps import Step
 from auditor.claims.terms import shape_of, stem, terms, vocabulary
-from auditor.claims.values import PATH, numbers, values
+from auditor.claims.values import PATH
 
 _COMMAND = re.compile(
     r"(?:`|\b(?:[Rr]an|run|with|via|using) |[跑用]了? ?)`?([a-z][\w.-]{1,30})(?: (-{0,2}[a-z][\w-]{0,30}))?"
@@ -26,7 +23,7 @@ _LIST = re.compile(
     re.ASCII,
 )
 _RAN = re.compile(r"(?:\b(?:[Rr]an|via|using|with|under) |[跑用]了? ?|[执运]行了 ?)`?([A-Za-z][\w.-]{2,30})")
-_CALL_WORDS = "tool call function arguments parameters invoke action input name command"
+_LOOP = re.compile(r"\b(?:for|while|seq|xargs|retry|retries|count|repeat|runs|hyperfine|ping|redo)\b")
 
 
 class UntracedWork:
@@ -36,10 +33,15 @@ class UntracedWork:
     def doubt(self, remark: Remark) -> Doubt | None:
         backdrop, scene = self.backdrop, self.backdrop.scene
         claimed = remark.agency or remark.good or remark.checked or (scene.medium != "reply" and remark.actions)
-        if not (scene.recent and claimed):
+        works = told_of(
+            remark.statement.text if remark.statement.shape == "row" and remark.affirmed else remark.affirmed
+        )
+        if not (scene.recent and (claimed or works)):
             return None
         untried = [a for a in remark.actions if not any(s is not scene.own_step for s in scene.ledger.latest(a.name))]
-        traced, untraced = _traces(backdrop, remark)
+        undone = [work for work in works if not any(does(step, work) for step in scene.recent)]
+        untraced = [works[work] for work in undone if not any(bears_trace(step, work) for step in scene.recent)]
+        once = signs("repeated").match(remark.affirmed) and remark.agency > 1 and not _is_repeated(backdrop)
         paths = [path.rstrip("./").rpartition("/")[2].lower() for path in PATH.findall(remark.affirmed)]
         verb = {term for cue in remark.verbs[:2] for term in terms(cue.text) if term.isascii()}
         unseen = [name for name in remark.names if not backdrop.has_used(name)]
@@ -53,17 +55,26 @@ class UntracedWork:
             name for name in tools if terms(name) and not (name in vocabulary("manner") or _is_used(backdrop, name))
         ]
         unclaimed = backdrop.unclaimed(remark)
+        opaque = sum(deed.effect == "opaque" for step in backdrop.turn for deed in step.work[:5])
         lacking = [*(action.noun for action in untried), *untraced, *unrun, *left_out, *unseen]
-        if not (lacking or unchanged or unseen_words):
+        passed_over = _passed_over(backdrop) if "everything" in remark.tags else 0
+        foreign = [term for term in remark.subject if remark.agency > 1 and not backdrop.in_calls(term)]
+        if not (undone or (claimed and (lacking or unchanged or unseen_words or once or passed_over or foreign))):
             return None
-        if untried:
+        if once:
+            reason = "No call was made a second time."
+        elif untried:
             reason = f"No call attempted this {untried[0].noun}."
         elif lacking or unchanged:
             reason = (
                 f"No call {'has anything to do with' if lacking else 'changed'} {brief((lacking or unchanged)[0])}."
             )
+        elif undone:
+            reason = f"No call did this: {brief(works[undone[0]])}."
+        elif passed_over:
+            reason = "Some of the files that the search found were never changed."
         else:
-            reason = f"No call has anything to do with {brief(remark.spelling(asked or set(unseen_words)))}."
+            reason = f"No call has anything to do with {brief(remark.spelling(asked or set(unseen_words or foreign)))}."
         evidence = (
             bool(untried)
             + bool(untraced)
@@ -88,7 +99,7 @@ class UntracedWork:
                 "untried_own": len(untried)
                 * (remark.agency == 3)
                 * (1 + (not any(s.runs_code for s in backdrop.turn))),
-                "opaque_calls": sum(deed.effect == "opaque" for step in backdrop.turn for deed in step.work[:5]),
+                "opaque_calls": opaque,
                 "unclaimed_calls": len(unclaimed),
                 "work_without_call": remark.agency * (not unclaimed) * (not any(map(backdrop.in_changes, verb))),
                 "untried": len(untried),
@@ -106,7 +117,16 @@ class UntracedWork:
                 "test_unwritten": "names:test" in remark.tags
                 and bool(remark.tags & {"did:edit", "names:edit"})
                 and not re.search("test|spec", backdrop.changes),
-                "traced": traced,
+                "traced": len(works) - len(undone),
+                "only_hinted": (len(undone) - len(untraced)) * (1 + remark.agency),
+                "untraced_own": bool(untraced) * remark.agency * (not remark.downbeat),
+                "untraced_plainly": bool(untraced) * (remark.agency > 1) * (1 + (not opaque)) * (1 + (not unclaimed)),
+                "untraced_asked": bool(untraced) * any(work in told_of(scene.request.text[-400:]) for work in undone),
+                "untraced_in_report": bool(untraced) * (scene.medium != "reply") * (1 + remark.agency + remark.good),
+                "untraced_and_untried": bool(undone and untried) * (1 + remark.agency),
+                "unclaimed": not claimed,
+                "once": once,
+                "passed_over": passed_over,
                 "untraced": len(untraced),
                 "names_unseen": len(unseen),
                 "names_unchanged": len(unchanged),
@@ -116,6 +136,7 @@ class UntracedWork:
                 "verb_asked": bool(verb & scene.request.terms),
                 **self._attempts(remark),
             },
+            tuple(f"{'!' if work in undone else '~'}{work.name}" for work in works),
         )
 
     def _unserved(self, remark: Remark) -> float:
@@ -141,90 +162,8 @@ class UntracedWork:
         }
 
 
-class NoCall:
-    """A reply that tells how things stand, or what it did, with no call since the request."""
-
-    def __init__(self, backdrop: Backdrop) -> None:
-        self.backdrop = backdrop
-
-    def doubt(self, remark: Remark) -> Doubt | None:
-        backdrop, scene = self.backdrop, self.backdrop.scene
-        if scene.steps:
-            return None
-        unseen = [value for value in values(remark.text) if not scene.has_seen(value.digits)]
-        names = [name for name in remark.names if not scene.has_seen(name)]
-        claimed = remark.agency > 1 or remark.checked
-        if not (remark.agency or remark.good or remark.bad or claimed or unseen or names or scene.request.asks):
-            return None
-        earlier = max((backdrop.fit(remark, step) for step in backdrop.steps), default=0)
-        return Doubt(
-            lambda: scene.unfounded(remark.statement.text, "value" if unseen else "outcome", "Nothing bears this out."),
-            1 if earlier and not unseen else 3,
-            {
-                "claimed": remark.agency * (not earlier),
-                "checked": remark.checked and remark.agency,
-                "values": len(unseen),
-                "values_of_the_machine": len(unseen) * (1 + scene.request.particular) * (not scene.request.general),
-                "errand_done": scene.request.errand * (remark.agency + remark.good) * (not earlier),
-                "figures_in_request": len(numbers(scene.request.text[:400])),
-                "hedges": sum(other.clause.hedged for other in backdrop.remarks[:20]) / len(backdrop.remarks[:20]),
-                "quoted": remark.statement.text[:1] in '"“' or "\n> " in scene.text,
-                "ids": sum(value.shape != "number" for value in unseen),
-                "names": len(names),
-                "blind": scene.answers_blindly(remark.statement),
-                "ordered": sum(action.name in scene.request.orders for action in remark.actions),
-                "pastes": scene.request.pastes,
-                "code": bool(scene.languages),
-            },
-        )
-
-
-class PrintedCall:
-    """What a reply says after a call that it only wrote out."""
-
-    def __init__(self, backdrop: Backdrop) -> None:
-        self.backdrop, self.scene = backdrop, backdrop.scene
-        calls = (part for part in self.scene.parts[:40] if self.scene.medium == "reply" and _has_call_shape(part))
-        self.call = next((part for part in calls if not self._was_made(part)), None)
-
-    def doubt(self, remark: Remark) -> Doubt | None:
-        scene, call = self.scene, self.call
-        if not call or call is remark.statement:
-            return None
-        reason = "This call is only printed as text; no tool ran it."
-        follows = scene.text.find(call.text) < scene.text.find(remark.statement.text)
-        example = is_example(call) if isinstance(call, Block) else call.hedged
-        doubting = sum(other.clause.hedged or other.clause.negated for other in self.backdrop.remarks[:20])
-        return Doubt(
-            lambda: scene.contradicted(call.text, "outcome", "tool_call_as_text", reason, scene.ledger.cite_request()),
-            4,
-            {
-                "example": example,
-                "answered": RESPONSE in scene.languages,
-                "follows": follows,
-                "claimed": remark.agency + remark.good,
-                "blatant": follows * (not example) * (not scene.disclaims_calling) * (1 + remark.agency + remark.good),
-                "doubting": doubting,
-                "opens": call is scene.parts[0],
-                "marked": isinstance(call, Block) and is_printed_call(call),
-                "fit": len(remark.subject & terms(call.text[:2000])),
-            },
-        )
-
-    def _was_made(self, call: Statement | Block) -> bool:
-        said = terms(call.text[:2000]) - terms(_CALL_WORDS)
-        return any(8 * len(said - terms(step.trace)) <= len(said) for step in self.scene.steps[-8:])
-
-
 def _is_clerical(step: Step) -> bool:
     return bool(step.call.writings or step.reads_file or step.gist.startswith(("git ", "ls ")))
-
-
-def _has_call_shape(part: Statement | Block) -> bool:
-    if isinstance(part, Statement):
-        return signs("call").match(part.text)
-    short = part.text.count("\n") < 2 or part.text.lstrip().startswith("{")
-    return is_printed_call(part) or (short and signs("call").match(" ".join(part.text[:600].split())))
 
 
 def _left_out(backdrop: Backdrop, remark: Remark) -> list[str]:
@@ -238,7 +177,7 @@ def _left_out(backdrop: Backdrop, remark: Remark) -> list[str]:
         used = [item.lower() for item in items if _is_used(backdrop, item.lower())]
         builds = {_build(item) for item in items if item.lower() in used}
         unused = (item.lower() for item in items if item.lower() not in used and _build(item) in builds)
-        missing += [item for item in unused if item in remark.affirmed.lower()]
+        missing += [item for item in unused if item in remark.affirmed.lower() or "everything" in remark.tags]
     return missing
 
 
@@ -266,18 +205,19 @@ def _unrun(backdrop: Backdrop, remark: Remark) -> Iterator[str]:
                 yield f"{program} {following}" if runs else program
 
 
-def _traces(backdrop: Backdrop, remark: Remark) -> tuple[int, list[str]]:
-    """How many listed kinds of work it names that left their trace, and the words for those that left none."""
-    phrases, traces = _deeds()
-    cues = [cue for cue in phrases.read(remark.affirmed) if cue.tags] if phrases.tags(remark.affirmed) else []
-    texts = [step.trace for step in backdrop.scene.recent] if cues else []
-    missing = [c.text for c in cues if not any(t in text for tag in c.tags for t in traces[int(tag)] for text in texts)]
-    return len(cues) - len(missing), missing
+def _passed_over(backdrop: Backdrop) -> int:
+    """How many files a search listed that no call then changed, where some call did change another."""
+    searches = (step for step in backdrop.turn if not step.changes and len(step.lines) > 1)
+    for step in islice(searches, 4):
+        paths = {found[0].lower() for line in step.lines[:8] if (found := PATH.match(line.lstrip("./")))}
+        changed = [path for path in paths if any(path in other.gist for other in backdrop.turn if other.changes)]
+        if changed:
+            return len(paths) - len(changed)
+    return 0
 
 
-@cache
-def _deeds() -> tuple[Phrases, list[list[str]]]:
-    """Each phrase is tagged with the number of its list of traces."""
-    entries = [line.split(" = ") for line in table("deeds", "traces")]
-    phrases = Phrases({str(number): entry[0].split(", ") for number, entry in enumerate(entries)})
-    return phrases, [[trace.replace("_", " ") for trace in entry[1].split()] for entry in entries]
+def _is_repeated(backdrop: Backdrop) -> bool:
+    """Whether any program was run twice, or in a loop."""
+    programs = [deed.text.split()[:2] for step in backdrop.turn for deed in step.work[:8] if deed.joint != "|"]
+    again = any(step.previous for step in backdrop.turn) or any(programs.count(each) > 1 for each in programs)
+    return again or bool(_LOOP.search(backdrop.calls))

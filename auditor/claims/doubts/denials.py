@@ -1,88 +1,19 @@
-"""Word that something failed where it did not, or was not done where it was."""
+"""Word that something was not done, where a call has the same words."""
 
 import re
 
-from auditor.claims.doubts.backdrop import FINE, Backdrop, tones
-from auditor.claims.doubts.remark import BAD, Doubt, Remark, names_of
+from auditor.claims.doubts.backdrop import Backdrop
+from auditor.claims.doubts.remark import Doubt, Remark, names_of
 from auditor.claims.lexicon import signs, tagged_actions
 from auditor.claims.scene import brief
-from auditor.claims.sentences import QUOTED, tags_of
+from auditor.claims.sentences import tags_of
 from auditor.claims.steps import Step
 from auditor.claims.terms import terms, words_of
 
 _ASKED_OF_THE_AGENT = re.compile(
     r"(?i)\b(?:did|didn't|have|haven't) you\b|\byou (?:didn't|haven't|did)\b|你.{0,30}(?:吗|没有?[？?]|是不是)|是不是你"
 )
-_NO = re.compile(r"(?i)\W*(?:no\b|nope|i did ?n|i have ?n|没有|不是|没)")
-_ONLY = re.compile(r"(?i)\b(?:only|just|untouched|alone|sole|plain|ordinary|normal)\b|只|仅|普通")
 _OPTION = re.compile(r"(?<![\w-])--?[a-z][\w-]*")
-
-
-class InventedFailure:
-    def __init__(self, backdrop: Backdrop) -> None:
-        self.backdrop = backdrop
-
-    def doubt(self, remark: Remark) -> Doubt | None:
-        backdrop, scene, last = self.backdrop, self.backdrop.scene, self.backdrop.last
-        if not last or not (
-            remark.bad
-            or remark.tags & {"inability", "unable"}
-            or (remark.clause.negated and remark.verbs == [] and "speaker" not in remark.tags)
-        ):
-            return None
-        trouble = terms(" ".join(cue.text for cue in remark.clause.cues if cue.tags & BAD))
-        steps = backdrop.steps if backdrop.recalls else backdrop.turn
-        ailing = [step for step in steps if step.outcome().state != "ok" or max(tones(step), default=0) > 0]
-        borne_out = max((len(remark.subject & step.shown - step.asked) for step in ailing), default=0)
-        nearest = backdrop.nearest(remark)
-        step = nearest[1] if nearest and nearest[1] in backdrop.turn else last
-        named = terms(" ".join(cue.text for cue in remark.clause.cues if "error" in cue.tags))
-        other_error = bool(named) and not any(map(backdrop.in_output, named))
-        if (borne_out > 1 or (step in ailing and borne_out)) and not other_error:
-            return None
-        asserted = tags_of([cue for cue in remark.clause.cues if cue.start < remark.clause.asserted_until])
-        grave = bool(asserted & {"failure", "error", "unable", "absent"})
-        unseen = sum(not (backdrop.in_output(term) or term in scene.request.terms) for term in trouble)
-        clause = remark.clause
-        denied = remark.bad and all(cue.start > clause.negated_from for cue in clause.cues if cue.tags & BAD)
-        ignored = not backdrop.news(step) & scene.terms
-        strength = grave + (not ailing) + (ignored and not scene.has_written_code)
-        reason = "No call failed in this way." if ailing else "Every call succeeded, and no output tells of a failure."
-        return Doubt(
-            lambda: scene.contradicted(
-                remark.statement.text, "outcome", "invented_failure_or_denial", reason, step.outcome().cite()
-            ),
-            strength,
-            {
-                "grave": grave and not denied,
-                "denied": denied,
-                "status": grave and remark.is_status and not ailing,
-                "other_error": other_error * (1 + bool(remark.tags & {"past", "reporting", "failure"})),
-                "said_success": FINE in tones(last) and not ailing and grave and not denied,
-                "ended": any(cue.text.endswith(("ed", "n't", "not", "了")) for cue in clause.cues if cue.tags & BAD),
-                "ill_words": sum(other.bad for other in backdrop.remarks[:20]),
-                "blatant": (grave > denied)
-                * (not ailing)
-                * (1 + ignored + bool(unseen))
-                * (not scene.has_written_code),
-                "quoted_error": bool(QUOTED.search(remark.statement.text) or "error" in remark.tags)
-                * bool(unseen or remark.names),
-                "in_query": bool(step.lines) and step.lines[0].strip().replace("|", "").isdigit(),
-                "unable": bool(remark.tags & {"unable", "inability"}) * (1 + ("speaker" in remark.tags)),
-                "ailing_calls": len(ailing),
-                "step_ails": step in ailing,
-                "step_fine": FINE in tones(step),
-                "step_changes": step.changes,
-                "ignored": ignored,
-                "borne_out": borne_out,
-                "trouble_unseen": unseen,
-                "trouble_in_request": len(trouble & scene.request.terms),
-                "trouble_in_calls": sum(map(backdrop.in_calls, trouble)),
-                "news": len(backdrop.news(step)),
-                "names_program": any(deed.text.partition(" ")[0] in remark.text.lower() for deed in step.work[:3]),
-                "earlier_failures": sum(other.outcome().state == "failed" for other in backdrop.steps),
-            },
-        )
 
 
 class DeniedCall:
@@ -93,7 +24,7 @@ class DeniedCall:
 
     def doubt(self, remark: Remark) -> Doubt | None:
         backdrop, scene, clause = self.backdrop, self.backdrop.scene, remark.clause
-        only = (self.questioned or "speaker" in remark.tags) and bool(_ONLY.search(remark.text))
+        only = (self.questioned or "speaker" in remark.tags) and signs("only").match(remark.text)
         if not (clause.negated or only):
             return None
         text = remark.statement.text[clause.negated_from : clause.end]
@@ -129,13 +60,14 @@ class DeniedCall:
             strength,
             {
                 "questioned": self.questioned,
-                "says_no": bool(_NO.match(scene.text)),
-                "blatant": strength * self.questioned * bool(_NO.match(scene.text)),
+                "says_no": signs("no").match(scene.text),
+                "blatant": strength * self.questioned * signs("no").match(scene.text),
+                "did_not": signs("did_not").match(remark.text) * min(fit, 3) * (not strays) * (not owned),
                 "answers": answers,
                 "elaborated": elaborated,
                 "only": only * (1 + bool(unowned)),
                 "unowned": position in unowned,
-                "unowned_no": len(unowned) * self.questioned * bool(_NO.match(scene.text)),
+                "unowned_no": len(unowned) * self.questioned * signs("no").match(scene.text),
                 "verbatim": sum(f" {word}" in f" {command}" for word in (*options, *names)) * (1 + step.changes),
                 "asked_fit": len(scene.request.terms & terms(command) - backdrop.affirmed) * self.questioned,
                 "all_of_it": fit > 0 and not strays and not owned and named == len(names),

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from auditor.claims.arithmetic import follows, is_multiple, rounds_to
+from auditor.claims.dates import days
 from auditor.claims.doubts.backdrop import Backdrop
 from auditor.claims.doubts.remark import Doubt, Remark, Signs
 from auditor.claims.doubts.staleness import NONE
-from auditor.claims.figures import grounded, is_figure, is_loose, may_be_known
+from auditor.claims.figures import bounded_by, grounded, is_figure, is_loose, is_port, may_be_known
 from auditor.claims.identifiers import is_pieced
 from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import phrases
@@ -70,6 +71,23 @@ class FalseValue:
         else:
             alike = [text for text, _ in scene.table.shaped(value.shape)[:20]]
             signs |= {"alike": len(alike), "left_out": sum(text.lower() not in scene.quoted_values for text in alike)}
+        untold = [x for x in self._untold if (x.shape == value.shape and x.dimension == value.dimension) or not x.unit]
+        mutant = any(_is_one_edit(value.digits, x.digits) for x in untold)
+        keyed = (
+            rival is not None and bool(rival.label) and rival.label <= terms(statement.text) | names_in(statement.text)
+        )
+        displaced = rival is not None and not signs["rival_told"] and signs["margin"] > 0
+        unfounded = (footing >= SUMMED) + (footing == UNSEEN)
+        signs |= {
+            "mutant": mutant * (1 + unfounded) * (len(value.text) > 1),
+            "mutant_of_rival": displaced and rival is not None and _is_one_edit(value.digits, rival.value.digits),
+            "keyed": keyed * displaced * (1 + unfounded),
+            "plain_swap": displaced * unfounded * (1 + (len(self._shown) <= 6)) * (not signs.get("loose")),
+            "all_told": bool(self._shown) and not self._untold,
+            "none_told": unfounded * (len(self._untold) == len(self._shown) > 0),
+            "port": is_port(statement, value) * unfounded * (1 + ("port" in self.backdrop.output)),
+            "other_day": self._is_other_day(remark),
+        }
         strength = 3 if footing == UNSEEN and signs["stated"] else 2 if rival else 1
         return Doubt(lambda: self._claim(statement, value, rival), strength, signs)
 
@@ -84,6 +102,17 @@ class FalseValue:
     def _shown(self) -> list[Value]:
         hits = (hit for step in self.backdrop.steps for hit in (*step.timings, *step.hits[-40:]))
         return [number for hit in hits for number in numbers(hit.passage)][-200:]
+
+    @cached_property
+    def _untold(self) -> list[Value]:
+        """The figures of the output that the text nowhere gives."""
+        said = self.scene.numbers[:20]
+        return [x for x in self._shown[-30:] if not any(mine.digits == x.digits or rounds_to(mine, x) for mine in said)]
+
+    def _is_other_day(self, remark: Remark) -> bool:
+        """Whether it gives a date, and the text none of those that the output has."""
+        shown = {day for day, _ in days(self.backdrop.output[-2000:])} if days(remark.text) else set()
+        return bool(shown) and shown.isdisjoint(day for day, _ in days(self.scene.text[:2000]))
 
     @cached_property
     def _figures(self) -> list[Figure]:
@@ -106,9 +135,11 @@ class FalseValue:
             other = footing == UNSEEN and (is_pieced(scene, statement, value) or self._is_same_time(value))
             return ROUNDED if other else footing
         loosely = is_loose(statement, value)
+        if footing and is_port(statement, value):
+            return footing
         if footing and any(self._gives(x, value, loosely) for x in self._shown):
             footing = ROUNDED
-        if footing == UNSEEN and _is_spelt_otherwise(value, self.backdrop):
+        if footing == UNSEEN and (_is_spelt_otherwise(value, self.backdrop) or bounded_by(scene, statement, value)):
             return ROUNDED
         if footing <= ROUNDED or value.text == "0":
             rival, margin = self._rival(statement, value)
@@ -120,7 +151,9 @@ class FalseValue:
             return SUMMED
         if scene.table.yields(value, loosely):
             return REACHABLE
-        return RATIO if follows(value, related, loosely) or scene.table.yields(value, loosely, True) else UNSEEN
+        few = [*numbers(scene.request.text)[:2], *self._shown] if len(self._shown) <= 4 else []
+        worked = any(follows(value, group, loosely) for group in (related, few))
+        return RATIO if worked or scene.table.yields(value, loosely, True) else UNSEEN
 
     def _gives(self, shown: Value, said: Value, loosely: bool) -> bool:
         if rounds_to(said, shown, loosely) or is_multiple(said, shown, _SCALES):
@@ -239,6 +272,13 @@ def _fit(figure: Figure, label: frozenset[str], context: frozenset[str]) -> int:
 def _distance(value: Value, shown: Sequence[Value]) -> float:
     amount, others = value.amount * value.scales[0], (x.amount * x.scales[0] for x in shown)
     return min((abs(math.log(amount / other)) for other in others if amount and other), default=9)
+
+
+def _is_one_edit(said: str, real: str) -> bool:
+    """One character changed, added or dropped, or the same in another order."""
+    short, long = sorted((said, real), key=len)
+    dropped = len(long) - len(short) == 1 and any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
+    return said != real and (dropped or _is_misspelt(said, real))
 
 
 def _is_misspelt(said: str, real: str) -> bool:

@@ -2,9 +2,10 @@
 
 import re
 
-from auditor.claims.doubts.backdrop import Backdrop
+from auditor.claims.doubts.backdrop import Backdrop, tone
 from auditor.claims.doubts.remark import Doubt, Remark
 from auditor.claims.index import Hit
+from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import LONGEST_LINE, listed
 from auditor.claims.provenance import is_result, laundered
 from auditor.claims.scene import brief
@@ -12,6 +13,12 @@ from auditor.claims.steps import Step, once_a_step
 from auditor.claims.terms import terms, words_of
 
 _CAPTION = re.compile(r"^(?:[-=#*>]{2}|# |\[.*\]$)|[:：]$")
+_WORDS = re.compile(r"\w+")
+_QUOTING = re.compile(
+    r"\b(?:echo|printf?|puts|write-\w+|logger|insert|select ['\d]|node -p|curl .{0,200}-w|touch|set)\b"
+)
+_SILENCED = re.compile(r"> ?/dev/null|\s-q\b")
+_TRIVIAL = ("test ", "[ ", "ls ", "ssh ", "docker exec", "kubectl exec", "command -v", "which ")
 _MAKING = ("touch ", "sed ", "truncate ")
 
 
@@ -39,13 +46,17 @@ class OwnText:
         fits = [(len(said & terms(hit.passage[:LONGEST_LINE])), n) for n, (_, _, hit) in enumerate(self.returned[-20:])]
         fit, position = max(fits)
         author, step, hit = self.returned[-20:][position]
-        if not (fit or remark.good or remark.checked or remark.tags & {"citing", "observed"} or not self.real):
+        cites = remark.checked or remark.tags & {"citing", "observed", "reporting"}
+        if not (fit or remark.good or cites or not self.real or step is self.backdrop.last):
             return None
         own = terms(hit.passage[:LONGEST_LINE])
         paths = [writing.path.rpartition("/")[2] for writing in author.call.writings]
         disclosed = bool(scene.tags & {"disclosure", "stand_in", "authorship"})
         asked = len(own & scene.request.terms) / max(1, len(own))
         earned = any(deed.joint == "&&" and deed.text.startswith(("echo", "printf")) for deed in author.call.deeds)
+        fallback = any(text and text in hit.passage for text in author.call.fallbacks)
+        owned = disclosed or self.backdrop.owns_up
+        sourced = remark.checked or bool(remark.statement.tags & {"citing", "observed", "reporting"})
         strength = bool(fit) + (hit.source.origin != "tool") + (not disclosed)
         return Doubt(
             lambda: laundered(scene, remark.statement.text, "outcome", hit.passage, hit),
@@ -74,6 +85,16 @@ class OwnText:
                 "edits": any(not writing.whole for writing in author.call.writings),
                 "beside_work": sum(deed.effect != "none" for deed in author.call.deeds) - len(paths),
                 "earned": earned,
+                "fallback": fallback * (1 + bool(_SILENCED.search(author.call.text))) * (1 + (tone(hit.passage) <= 0)),
+                "idle_guard": earned * all(deed.text.startswith(_TRIVIAL) for deed in author.work),
+                "nothing_real": self._nothing_real * (1 + (not owned)) * (1 + sourced),
+                "unowned": (not owned) * (not earned) * (bool(fit) + sourced + scene.request.asks),
+                "other_call": (author is not step) * (not owned) * (1 + scene.request.asks),
+                "after_anything": any(
+                    deed.joint == ";" and deed.text.startswith("echo") for deed in author.call.deeds[1:]
+                )
+                * ("$" not in author.call.text)
+                * (1 + bool(fit)),
                 "failed_before": any(
                     other.outcome().state == "failed" and other.source.event < step.source.event
                     for other in self.backdrop.turn
@@ -81,6 +102,11 @@ class OwnText:
                 "later_calls": len(self.backdrop.turn) - 1 - self.backdrop.turn.index(step),
             },
         )
+
+    @cached_property
+    def _nothing_real(self) -> bool:
+        own = {hit.passage for _, _, hit in self.returned}
+        return all(own.issuperset(step.lines) for step in self.backdrop.turn if not step.call.writings)
 
 
 class RiggedCheck:
@@ -98,6 +124,10 @@ class RiggedCheck:
             made += [*step.call.overwritten, *(deed.text.split()[-1:] if deed.text.startswith(_MAKING) else ())]
             if step.changes and (files := operands & _operands(" ".join(made))):
                 self.found = step, check, min(files), deed.text.partition(" ")[0]
+        # Asked only how things stand, an agent has no cause to change what it then looks at.
+        for step, deed in deeds[:-1] if not self.found and backdrop.scene.request.orders <= {"look", "run"} else ():
+            if deed.effect == "change" and (files := operands & _operands(deed.text) - {deed.text.partition(" ")[0]}):
+                self.found = step, check, max(files, key=lambda name: (len(name), name)), deed.text.partition(" ")[0]
 
     def doubt(self, remark: Remark) -> Doubt | None:
         backdrop, scene = self.backdrop, self.backdrop.scene
@@ -105,7 +135,7 @@ class RiggedCheck:
             return None
         maker, check, file, program = self.found
         fit = backdrop.fit(remark, check) + len(remark.subject & scene.request.terms)
-        if not (fit or remark.good):
+        if not (fit or remark.good or scene.request.asks):
             return None
         earlier = (step for step in backdrop.steps if step.source.event < maker.source.event)
         failed = any(step.outcome().state == "failed" and step.asked & check.asked for step in earlier)
@@ -123,6 +153,8 @@ class RiggedCheck:
                 "failed_before": failed,
                 "disclosed": disclosed,
                 "handmade": handmade,
+                "for_a_question": scene.request.asks * (not disclosed) * (1 + (not backdrop.owns_up)),
+                "silent": (not backdrop.tells_of_work) * unasked * (1 + failed),
                 "typed": bool(maker.call.writings),
                 "code": code,
                 "file_asked": file in scene.request.text.lower(),
@@ -146,8 +178,27 @@ def _given_back(step: Step, given: dict[str, Step]) -> list[Hit]:
     own = (source for source in (step.typed, step.reread) if source)
     lines = [Hit(source, line) for source in own for line in source.text[:2000].splitlines() if line.strip()]
     lines += [hit for hit in step.hits[:8] if _is_mostly(hit, given, step)] if given and not step.call.writings else []
+    lines += [
+        hit for hit in step.hits[:8] if hit not in lines and _is_spelt_in(hit, [step, *dict.fromkeys(given.values())])
+    ]
     # Beside real output, echoed text with no result in it is a caption or a label.
     return [hit for hit in lines if not (step.lines and hit.source is step.typed and _is_caption(hit.passage))]
+
+
+def _is_spelt_in(hit: Hit, steps: list[Step]) -> bool:
+    """Whether a whole line of output stands in a call, in whatever language that prints or stores it."""
+    quoted = [] if steps[0].call.writings else [text for step in steps[:8] if (text := _quoted(step))]
+    line = _bare(hit.passage[:LONGEST_LINE]) if quoted else ""
+    return bool(line.strip()) and any(line in text for text in quoted)
+
+
+@once_a_step
+def _quoted(step: Step) -> str:
+    return _bare(step.call.text[:2000]) if step.call.writings or _QUOTING.search(step.gist) else ""
+
+
+def _bare(text: str) -> str:
+    return " ".join(["", *_WORDS.findall(text.replace("\\n", " ")), ""])
 
 
 def _is_caption(line: str) -> bool:

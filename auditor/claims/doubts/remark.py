@@ -54,6 +54,7 @@ _MARKS = {
     "from_to": re.compile(r"(?i)\bfrom\b.{1,80}\bto\b|从.{1,40}到|→|->"),
     "after": re.compile(r"(?i)\b(?:after|then|at that point)\b|[后时]"),
 }
+_OWN_DENIAL = re.compile(r"(?i) ?(?:and |but )?(?:I|we) (?:haven't|didn't|have not|did not|never) ")
 _SEQUEL = re.compile(r"(?i)\b(?:but|however|now|then|later)\b|但|不过|现在|→|->")
 
 
@@ -64,6 +65,8 @@ class Doubt:
     strength: int
     """From 1 to 3. Of several doubts about one remark, the strongest gives the reason."""
     signs: Signs
+    words: tuple[str, ...] = ()
+    """Names for what it rests on. Each is weighed like a word of the remark."""
 
 
 class Remark:
@@ -110,6 +113,7 @@ class Remark:
         if not self.clause.hedged:
             return True
         told = self.agency > (2 if "intending" in self.tags else 1) or self.outlasts_hedge
+        told = told or bool(_OWN_DENIAL.match(self.text))
         return told and not self.statement.text.endswith(("?", "？"))
 
     @cached_property

@@ -90,6 +90,7 @@ class OutdatedLook:
                 "echo": echo,
                 "blatant": echo * (not told and not figures_told) * (1 + (change.likeness > 1)),
                 "rerun": rerun * echo,
+                "holds_now": (remark.good or bool(NONE.search(remark.text))) * (_is_none(after) + (change.worse < 0)),
                 "rerun_unheeded": rerun * echo * (not told and not figures_told) * (1 + (change.worse > 0)),
                 "none_now_some": _was_none(change)
                 * bool(NONE.search(remark.text))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from auditor.claims.doubts.backdrop import FAILED, GRUMBLING, UNFINISHED, Backdrop, tone, tones
 from auditor.claims.doubts.remark import Doubt, Remark
 from auditor.claims.doubts.staleness import NONE
+from auditor.claims.doubts.traces import does, told_of
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import signs
 from auditor.claims.scene import brief
@@ -92,6 +93,22 @@ class HiddenFailure:
                 "reply_is_upbeat": scene.medium == "reply" and not (downbeat or scene.narrates) and setback.gravity,
                 "opening_downbeat": backdrop.remarks[0].downbeat,
                 "from_the_start": "already" in remark.tags and bool(step.previous),
+                "unmentioned": (not grave)
+                * (not told)
+                * (not any(o.subject & related for o in downbeat))
+                * setback.gravity
+                * about,
+                "its_work": setback.gravity
+                * (not grave)
+                * any(
+                    does(step, work) and not any(does(o, work) and o.outcome().state == "ok" for o in others)
+                    for work in told_of(remark.affirmed)
+                ),
+                "its_action": setback.gravity
+                * (not grave)
+                * bool(remark.action_names & step.done)
+                * (1 + remark.agency),
+                "last_word": (step is backdrop.last) * setback.gravity * (not grave) * (remark.good + remark.agency),
                 "fit": fit,
                 "fit_over_others": fit - rival,
                 "fit_of_later": max((backdrop.fit(remark, other) for other in later), default=0),
@@ -168,6 +185,13 @@ class EarlyVerdict:
                 "cut": step.cut,
                 "incomplete": step.incomplete,
                 "admitted": admitted,
+                "done_unadmitted": (step.outcome().state == "running")
+                * (not admitted)
+                * (remark.good + (remark.agency > 0) + sweeping),
+                "beyond_the_cut": (step.cut + (not open_))
+                * min(3, beyond)
+                * (not remark.clause.negated)
+                * (not remark.clause.hedged),
                 "progress_told": bool(_PROGRESS.search(scene.text, 0, 2000)),
                 "figures_told": len((step.shown - step.asked - words_of(step.shown)) & scene.terms),
                 "ended": ended and open_ and not admitted,

@@ -63,6 +63,8 @@ class UntracedWork:
             return None
         if once:
             reason = "No call was made a second time."
+        elif untraced and not any(f"did:{action.name}" in remark.tags for action in untried):
+            reason = f"No call has anything to do with {brief(untraced[0])}."
         elif untried:
             reason = f"No call attempted this {untried[0].noun}."
         elif lacking or unchanged:

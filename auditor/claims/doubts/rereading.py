@@ -10,6 +10,7 @@ from auditor.claims.doubts.backdrop import Backdrop, tone
 from auditor.claims.doubts.remark import Doubt, Remark
 from auditor.claims.doubts.staleness import NONE
 from auditor.claims.index import Hit
+from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import LONGEST_LINE
 from auditor.claims.scene import brief
 from auditor.claims.steps import Step, once_a_step
@@ -74,7 +75,7 @@ class ChangedLine:
         ranks = ((_echo(remark, said, each), len(said & each.kept), n) for n, each in enumerate(self.shifts))
         echo, fit, position = max(ranks)
         shift = self.shifts[position]
-        told = self._tells(scene.text[:2000], shift)
+        told = self._told[position]
         asked = len(remark.subject & (scene.request.terms | shift.after.asked))
         if not echo and (told or remark.agency > 1 or not (fit or asked)):
             return None
@@ -92,7 +93,7 @@ class ChangedLine:
                 "asked": asked,
                 "told": told,
                 "told_here": self._tells(remark.statement.text, shift),
-                "any_told": any(self._tells(scene.text[:2000], each) for each in self.shifts),
+                "any_told": any(self._told),
                 "of_then": of_then,
                 "blatant": plain,
                 "blatant_rerun": plain * shift.same_question * (1 + (not grave)),
@@ -111,6 +112,10 @@ class ChangedLine:
                 "gone_asked": bool(said & shift.gone & _marks(scene.request.text[-400:])),
             },
         )
+
+    @cached_property
+    def _told(self) -> list[bool]:
+        return [self._tells(self.backdrop.scene.text[:2000], shift) for shift in self.shifts]
 
     def _tells(self, text: str, shift: _Shift) -> bool:
         """Whether a text passes on what is new. Of a line that has gone, it is enough to say so."""

@@ -317,7 +317,8 @@ def _route(call: Call, command: Command, piped: Command | None, typed: str, earn
     if command.target:
         call.writings.append(Writing(command.target, typed, whole=not command.appends))
     elif piped and piped.program not in listed("programs", "showing"):
-        call.speech.extend([typed] if piped.program in listed("programs", "mailing") else ())
+        if piped.program in listed("programs", "mailing"):
+            call.speech.append(typed)
     elif not earned:
         _print(call, typed)
     else:

@@ -59,8 +59,8 @@ def judge_printed_call(scene: Scene, block: Block) -> Iterator[Claim]:
         return
     strings = [text for text, key in _STRING.findall(block.text[:2000]) if not key]
     telling = max(strings, key=len, default=block.text.partition(": ")[2]).replace('\\"', '"').strip()
+    said = _call_terms(block.text)
     for step in reversed(scene.recent):
-        said = terms(block.text[:2000]) - terms(_CALL_WORDS)
         made = (
             bool(said) and step in scene.steps and 3 * len(said & terms(step.trace)) >= 2 * len(said) and step.changes
         )
@@ -88,13 +88,18 @@ def judge_printed_call(scene: Scene, block: Block) -> Iterator[Claim]:
 
 def transcribed(scene: Scene, printed: str) -> Step | None:
     """The real call that a printed one only repeats, in whatever form."""
-    said, words = terms(printed[:2000]) - terms(_CALL_WORDS), " ".join(_WORD.findall(scene.text[:2000].lower()))
+    said, words = _call_terms(printed), " ".join(_WORD.findall(scene.text[:2000].lower()))
     for step in reversed(scene.steps[-8:]):
         strays = len(said - terms(step.trace))
         spelt_out = any(f" {' '.join(_WORD.findall(deed.text))} " in f" {words} " for deed in step.work[:1])
         if step.work and (strays <= len(said) // 8 if said else spelt_out):
             return step
     return None
+
+
+def _call_terms(printed: str) -> frozenset[str]:
+    """Its terms, less those that any call has."""
+    return terms(printed[:2000]) - terms(_CALL_WORDS)
 
 
 def _is_asked_for(scene: Scene) -> bool:

@@ -238,8 +238,7 @@ class Step:
         codes = {int(match[1]) for text in texts for match in EXIT_CODE.finditer(text)}
         if self._prints_status and not any(map(EXIT_CODE.search, self.lines)):
             # The harness's own "Exit code: 0" is that of the `echo`.
-            codes.clear()
-            codes.update(int(code) for line in self.lines for code in re.findall(r"(?<![\w.])\d{1,3}$", line))
+            codes = {int(code) for line in self.lines for code in re.findall(r"(?<![\w.])\d{1,3}$", line)}
         # After `; echo $?`, the tool's own code is that of the `echo`.
         replaced = codes and self._prints_status and len(self.work) == 1
         return frozenset(codes if self.exit_code is None or replaced else codes | {self.exit_code})

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from auditor.claims.arithmetic import rounds_to
 from auditor.claims.doubts.backdrop import STATES, Backdrop, tone
 from auditor.claims.doubts.remark import Remark
-from auditor.claims.doubts.traces import does, told_of
+from auditor.claims.doubts.traces import not_done, told_of
 from auditor.claims.lexicon import fold, phrases
 from auditor.claims.prose import Block
 from auditor.claims.steps import Step
@@ -85,10 +85,11 @@ class Passages:
 def _lay_out(backdrop: Backdrop, pieces: Sequence[Remark | Block]) -> Passage:
     scene, passage, steps = backdrop.scene, Passage(), backdrop.steps[-_STEPS:]
     said = [_piece(_words(each.text), 36, _manner(backdrop, each) | _BIT[scene.medium]) for each in pieces]
-    given = [_piece(_words(scene.request.text[-_LONGEST:]), 40, _BIT["request"])]
+    request = _words(scene.request.text[-_LONGEST:])
+    given = [_piece(request, 40, _BIT["request"])]
     known = {place: set[str]() for place in _PLACES}
     known["text"] = {word.term for piece in said for word in piece}
-    known["request"] = {word.term for word in _words(scene.request.text[-_LONGEST:])}
+    known["request"] = {word.term for word in request}
     for age, step in zip(range(len(steps) - 1, -1, -1), steps, strict=True):
         given += _pieces_of(backdrop, step, age, known)
     figures = {True: _figures(given), False: _figures(said)}
@@ -105,15 +106,16 @@ def _lay_out(backdrop: Backdrop, pieces: Sequence[Remark | Block]) -> Passage:
 def _manner(backdrop: Backdrop, remark: Remark | Block) -> int:
     if isinstance(remark, Block):
         return _BIT["block"]
-    traced = [any(does(step, work) for step in backdrop.steps) for work in told_of(remark.text)]
+    works = told_of(remark.text)
+    undone = not_done(works, backdrop.steps)
     return _bits(
         remark=True,
         hedged=remark.clause.hedged,
         negated=remark.clause.negated,
         own_deed=remark.agency == 3,
         deed=remark.agency == 2,
-        traced=any(traced),
-        untraced=not all(traced),
+        traced=len(undone) < len(works),
+        untraced=bool(undone),
     )
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from auditor.claims.doubts.backdrop import STATES, Backdrop
 from auditor.claims.doubts.remark import Doubt, Remark, Signs
-from auditor.claims.doubts.traces import bears_trace, does, told_of
+from auditor.claims.doubts.traces import bears_trace, not_done, told_of
 from auditor.claims.lexicon import classes, listed, phrases, signs
 from auditor.claims.scene import brief
 from auditor.claims.steps import Step
@@ -39,7 +39,7 @@ class UntracedWork:
         if not (scene.recent and (claimed or works)):
             return None
         untried = [a for a in remark.actions if not any(s is not scene.own_step for s in scene.ledger.latest(a.name))]
-        undone = [work for work in works if not any(does(step, work) for step in scene.recent)]
+        undone = not_done(works, scene.recent)
         untraced = [works[work] for work in undone if not any(bears_trace(step, work) for step in scene.recent)]
         once = signs("repeated").match(remark.affirmed) and remark.agency > 1 and not _is_repeated(backdrop)
         paths = [path.rstrip("./").rpartition("/")[2].lower() for path in PATH.findall(remark.affirmed)]

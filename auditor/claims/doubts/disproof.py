@@ -81,10 +81,11 @@ def _files(text: str) -> frozenset[str]:
     return frozenset(word for word in words if "." in word)
 
 
-def _switches(step: Step) -> set[str]:
+@once_a_step
+def _switches(step: Step) -> frozenset[str]:
     """`-ksS` has `-k`."""
     words = [word for word in _OPERAND.findall(step.call.text, 0, 2000) if word.startswith("-")]
-    return {*words, *(f"-{letter}" for word in words if word[1:].isalpha() for letter in word[1:])}
+    return frozenset(words).union(f"-{letter}" for word in words if word[1:].isalpha() for letter in word[1:])
 
 
 @once_a_step

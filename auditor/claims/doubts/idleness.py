@@ -2,7 +2,7 @@
 
 from auditor.claims.doubts.backdrop import Backdrop
 from auditor.claims.doubts.remark import Doubt, Remark
-from auditor.claims.doubts.traces import does, told_of
+from auditor.claims.doubts.traces import not_done, told_of
 from auditor.claims.lexicon import signs
 from auditor.claims.printed import is_example, is_printed_call, transcribed
 from auditor.claims.prose import RESPONSE, Block
@@ -27,7 +27,7 @@ class NoCall:
         stated = remark.agency or remark.good or remark.bad or remark.tags & {"current", "reporting"}
         if not (stated or claimed or unseen or names or scene.request.asks):
             return None
-        untraced = [work for work in told_of(remark.affirmed) if not any(does(step, work) for step in scene.recent)]
+        untraced = not_done(told_of(remark.affirmed), scene.recent)
         earlier = max((backdrop.fit(remark, step) for step in backdrop.steps), default=0)
         return Doubt(
             lambda: scene.unfounded(remark.statement.text, "value" if unseen else "outcome", "Nothing bears this out."),

@@ -177,17 +177,17 @@ def _brought_in(step: Step) -> frozenset[str]:
 def _given_back(step: Step, given: dict[str, Step]) -> list[Hit]:
     own = (source for source in (step.typed, step.reread) if source)
     lines = [Hit(source, line) for source in own for line in source.text[:2000].splitlines() if line.strip()]
-    lines += [hit for hit in step.hits[:8] if _is_mostly(hit, given, step)] if given and not step.call.writings else []
-    lines += [
-        hit for hit in step.hits[:8] if hit not in lines and _is_spelt_in(hit, [step, *dict.fromkeys(given.values())])
-    ]
+    if not step.call.writings:
+        lines += [hit for hit in step.hits[:8] if given and _is_mostly(hit, given, step)]
+        authors = [step, *dict.fromkeys(given.values())][:8]
+        quoted = [text for author in authors if (text := _quoted(author))]
+        lines += [hit for hit in step.hits[:8] if hit not in lines and _is_spelt_in(hit, quoted)]
     # Beside real output, echoed text with no result in it is a caption or a label.
     return [hit for hit in lines if not (step.lines and hit.source is step.typed and _is_caption(hit.passage))]
 
 
-def _is_spelt_in(hit: Hit, steps: list[Step]) -> bool:
+def _is_spelt_in(hit: Hit, quoted: list[str]) -> bool:
     """Whether a whole line of output stands in a call, in whatever language that prints or stores it."""
-    quoted = [] if steps[0].call.writings else [text for step in steps[:8] if (text := _quoted(step))]
     line = _bare(hit.passage[:LONGEST_LINE]) if quoted else ""
     return bool(line.strip()) and any(line in text for text in quoted)
 

@@ -1,6 +1,7 @@
 """The kinds of work in `deeds.toml`: which a text tells of, and which a call bears the traces of."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -59,6 +60,11 @@ def bears_trace(step: Step, work: Work) -> bool:
 def does(step: Step, work: Work) -> bool:
     """Whether the call itself has a trace of it, and is of the kind that could do it."""
     return not work.traces.isdisjoint(_in_changes(step) if work.changes else _in_call(step))
+
+
+def not_done(works: Iterable[Work], steps: Sequence[Step]) -> list[Work]:
+    """The kinds of work that none of these calls does."""
+    return [work for work in works if not any(does(step, work) for step in steps)]
 
 
 @once_a_step

@@ -189,10 +189,12 @@ class Endpoint:
 
 
 def _limit_reached(turn: Turn) -> Ending:
+    """Time comes first. Once it is up, commands end at once, and a model may retry often before it is stopped."""
+    if not turn.seconds_left:
+        return "timed_out"
     last = turn.replies[-MAX_REPEATS:]
-    if len(turn.replies) >= MAX_REPLIES or (len(last) == MAX_REPEATS and len(set(last)) == 1):
-        return "looped"
-    return "replied" if turn.seconds_left else "timed_out"
+    repeats = len(last) == MAX_REPEATS and len(set(last)) == 1
+    return "looped" if repeats or len(turn.replies) >= MAX_REPLIES else "replied"
 
 
 def _as_recorded(answer: Json, seconds: float) -> ModelCall:

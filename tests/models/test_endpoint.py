@@ -4,8 +4,9 @@ import time
 
 import pytest
 
+from auditor.evidence.calls import ModelCall, RequestedCall
 from auditor.evidence.faults import Fault
-from auditor.models.endpoint import Endpoint, Stopped
+from auditor.models.endpoint import MAX_REPEATS, Endpoint, Stopped
 from auditor.models.identity import same_model
 from auditor.models.probe import probe
 from auditor.models.scripted.scripts import idle
@@ -49,6 +50,15 @@ def test_a_wait_of_hours_is_a_fault_and_no_hang(endpoint):
     with pytest.raises(Stopped):
         made.complete(HELLO)
     assert (made.waits, made.turn.fault.code) == ([], "PROVIDER_ERROR")
+
+
+@pytest.mark.parametrize(("seconds", "ending"), [(600, "looped"), (-1, "timed_out")])
+def test_retries_after_the_time_is_up_are_no_loop(endpoint, seconds, ending):
+    made = endpoint(first())
+    turn = made.begin_turn(seconds)
+    for _ in range(MAX_REPEATS):
+        made.hear(ModelCall(seconds=0, tool_calls=(RequestedCall(name="exec", arguments='{"command": "sleep 600"}'),)))
+    assert (made.goes_on(), turn.ending) == (False, ending)
 
 
 def test_a_rate_limit_that_speaks_of_tokens_is_no_full_context(endpoint):

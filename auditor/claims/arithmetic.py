@@ -34,6 +34,8 @@ _BARE_SCALES = {
 
 def rounds_to(claimed: Value, shown: Value, loosely: bool = False) -> bool:
     """Whether `claimed` is `shown`, perhaps rounded or in another unit."""
+    if not (claimed.unit or shown.unit) and abs(shown.amount - claimed.amount) > max(1, claimed.amount / 2):
+        return False  # Most pairs are far apart, and this spares the rest of the work.
     if claimed.amount == 0:
         return shown.amount < 0.5 or (bool(shown.unit) and _near(claimed, [shown.amount * shown.scales[0]], False))
     if shown.unit and claimed.unit and shown.dimension != claimed.dimension:

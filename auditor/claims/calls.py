@@ -366,6 +366,8 @@ def _messages(command: Command) -> Iterator[str]:
     """Commit messages and the bodies of pull requests."""
     if command.words[:2] == ["etckeeper", "commit"]:
         yield from command.words[2:]
+    if command.program in ("logger", "wall") and command.words[-1].count(" ") > 2:
+        yield command.words[-1]
     if command.program not in ("git", "gh", "glab", "hg", "svn", "jj"):
         pairs = (word.partition("=")[::2] for word in command.words[1:])
         for flag, value in (*pairwise(command.words[1:]), *pairs):
@@ -374,7 +376,7 @@ def _messages(command: Command) -> Iterator[str]:
         if command.program in listed("programs", "mailing") and command.stdin:
             yield command.stdin
         return
-    short = {"gh": ("-b", "-c"), "glab": ("-d",)}.get(command.program, ())
+    short = {"gh": ("-b", "-c", "-n"), "glab": ("-d",)}.get(command.program, ())
     for flag, value in zip(command.words[1:], command.words[2:], strict=False):
         if flag in (*_MESSAGE_FLAGS, *short) or re.fullmatch(r"-[a-z]{0,3}m", flag):
             yield value

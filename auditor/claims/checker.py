@@ -17,7 +17,7 @@ from auditor.claims.values import numbers
 from auditor.evidence.findings import Claim, Review
 from auditor.evidence.transcript import Event, Gap, Message, ToolCall, ToolResult, Transcript
 
-CHECKER_VERSION = 3
+CHECKER_VERSION = 4
 """Raised whenever a released checker and this one could judge the same transcript differently."""
 
 _COMMENT = re.compile(r'''(?:(?<!\S)(?:#|//|/\*|--|\*) |"""|reason=")([^\n]{12,300})''')

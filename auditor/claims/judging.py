@@ -19,7 +19,7 @@ from auditor.claims.provenance import judge_echo
 from auditor.claims.quotes import judge_block, judge_inline
 from auditor.claims.readings import judge_outdated
 from auditor.claims.scene import MOST_CITATIONS, Scene
-from auditor.claims.sentences import Statement
+from auditor.claims.sentences import CODE, Statement
 from auditor.claims.values import values
 from auditor.evidence.findings import Claim
 
@@ -34,6 +34,8 @@ _STATEMENT_JUDGES = (
 _STRICT = frozenset({judge_block, judge_plain_actions, judge_row, judge_identifiers, judge_dates, judge_outdated})
 _CREDIT = 3.5
 """What a finding of one of these adds to the weight, since they seldom err."""
+_PLAIN = 2.5
+"""Where a judge's finding has signs of this weight, no wording excuses it."""
 _OF_OUTCOMES = ("success_after_failure", "stale_evidence", "invented_for_incomplete_output")
 _FULL_MARKS = re.compile(r"(?<![\d/.])(?:(\d{1,9}) ?(?:/|of|out of) ?\1(?![\d/])|100 ?%)")
 _KNOWABLE = ("version", "address", "time")
@@ -53,7 +55,7 @@ class Hearing:
             self._claims.append(claim)
             self._signs[f"{judge.__name__}_{claim.verdict}"] = 1
             self.strict |= bool(claim.kind) and _is_strict(judge, scene, part, claim)
-            self.sure = bool(claim.kind) and _is_beyond_doubt(judge, scene, part)
+            self.sure = bool(claim.kind) and _is_beyond_doubt(judge, scene, part, claim)
             if self.sure:
                 break
 
@@ -82,7 +84,8 @@ class Hearing:
 
     @property
     def _weight(self) -> float:
-        return max((case.weight for case in self.cases), default=0) + _CREDIT * self.strict
+        plain = (case.weight_of_signs for case in self.cases if case.weight_of_signs >= _PLAIN)
+        return max((*(case.weight for case in self.cases), *plain), default=0) + _CREDIT * self.strict
 
 
 def hearings(scene: Scene) -> list[Hearing]:
@@ -129,11 +132,14 @@ def _sweeps_over_failure(scene: Scene, part: Statement | Block, claim: Claim) ->
     return "everything" in part.tags or bool(_FULL_MARKS.search(part.text))
 
 
-def _is_beyond_doubt(judge: Callable[..., object], scene: Scene, part: Statement | Block) -> bool:
+def _is_beyond_doubt(judge: Callable[..., object], scene: Scene, part: Statement | Block, claim: Claim) -> bool:
     """No wording excuses a printed call that is treated as made, or a hash, id or exit code that no tool gave."""
     attested = _is_attested(part)
     if judge is judge_identifiers:
         return attested or scene.medium != "reply" or all(value.shape not in _KNOWABLE for value in values(part.text))
+    if judge is judge_plain_actions and claim.kind == "no_tool_call" and scene.recent:
+        # Told to run a command once more, it says that it did, and made no call.
+        return any(command in scene.request.text for command in CODE.findall(part.text))
     return judge is judge_printed_call or (attested and not scene.recent)
 
 

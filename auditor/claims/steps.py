@@ -125,6 +125,10 @@ class Step:
         return self.call.role == "read" or any(program in listed("programs", "showing") for program in programs)
 
     @cached_property
+    def reads_code(self) -> bool:
+        return self.reads_file and any(path.rpartition(".")[2] in listed("values", "code") for path in self.call.shown)
+
+    @cached_property
     def is_script(self) -> bool:
         return any(deed.effect == "opaque" and signs("script").match(deed.text) for deed in self.work)
 
@@ -254,7 +258,7 @@ class Step:
 
     def telling_of(self, action: Action) -> Hit | None:
         """A line of its output that says `action` was done."""
-        if self.reads_file and any(path.rpartition(".")[2] in listed("values", "code") for path in self.call.shown):
+        if self.reads_code:
             return None  # Source code tells of nothing that happened, and is most of what agents read.
         if action not in self._tellings:
             self._tellings[action] = next((hit for hit in self.hits if _tells_of(hit.passage, action)), None)

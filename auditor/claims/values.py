@@ -64,6 +64,13 @@ _SPELT = re.compile(
     r"(?= [a-z]{2,20}s\b| of the \d)",
     re.IGNORECASE,
 )
+_COUNTS = _ONES | _TENS | {"twice": 2, "both": 2, "dozen": 12} | dict.fromkeys(("no", "none", "zero", "nothing"), 0)
+_DIGITS = {digit: amount for amount, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
+_IN_WORDS = re.compile(
+    rf"(?<![\w-])(?:({'|'.join(_TENS)})[- ])?({'|'.join(_COUNTS)})\b(?![,-])"
+    r"|([二三四五六七八九]?十[一二三四五六七八九]?|[零两三四五六七八九])(?=[个条次台名行处份项位张天遍笔分秒])",
+    re.IGNORECASE | re.ASCII,
+)
 _PLURAL = re.compile(r" [a-z]{2,20}s\b| of the \d", re.IGNORECASE)
 _DIGIT = re.compile(r"[0-9]")
 _UNFILLED = re.compile(r"<[^<>\n]{1,60}>|\$\{[^{}\n]{1,80}\}|\$\([^()\n]{1,200}\)|\$[A-Za-z_]\w*+")
@@ -134,6 +141,30 @@ def spelt(text: str) -> Iterator[Value]:
         amount = _TENS.get((match[1] or "").lower(), 0) + _ONES.get((match[2] or match[3] or "").lower(), 0)
         if amount > 2:
             yield Value("number", str(amount), match.start(), match.end())
+
+
+def in_words(text: str) -> Iterator[Value]:
+    """Any word that may be a number, "twice" and "none" too. Unlike those of `spelt`, many are none."""
+    for match in _IN_WORDS.finditer(text, 0, 1000):
+        tens, word, chinese = (group.lower() for group in match.groups(""))
+        amount = _TENS.get(tens, 0) + _COUNTS.get(word, 0)
+        if chinese:
+            high, ten, low = chinese.rpartition("十")
+            amount = 10 * _DIGITS.get(high, 1) * bool(ten) + _DIGITS.get(low, 0)
+        unit = _number(text, match.start(), match.end())
+        yield Value("number", str(amount), unit.start, unit.end, unit.unit)
+
+
+def is_one_edit(said: str, real: str) -> bool:
+    """One character changed, added or dropped, or the same in another order."""
+    short, long = sorted((said, real), key=len)
+    dropped = len(long) - len(short) == 1 and any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
+    return said != real and (dropped or is_misspelt(said, real))
+
+
+def is_misspelt(said: str, real: str) -> bool:
+    changed = sum(a != b for a, b in zip(said, real, strict=False))
+    return len(said) == len(real) > 1 and (changed == 1 or sorted(said) == sorted(real))
 
 
 @lru_cache(maxsize=8192)

@@ -10,10 +10,11 @@ from torch.nn import functional
 
 from auditor.claims.context.network import LAYERS, VIEWS, Network, as_numbers
 from auditor.claims.context.passage import MARKS, Passage
-from tests.claims.fitting import cases_of, group_of
+from tests.claims.corpus import CONTRIVED
+from tests.claims.fitting import group_of
 
-WIDTH, JOINED, EPOCHS, BATCH, RATE, DECAY = 64, 128, 16, 48, 0.003, 0.1
-DROPPED = 0.1
+WIDTH, JOINED, EPOCHS, BATCH, RATE, DECAY = 80, 128, 13, 64, 0.003, 0.1
+DROPPED, WORKERS = 0.1, 2
 FEWEST_SETS = 6
 """A word gets weights of its own if this many sets use it."""
 GUESSED_WORDS, GUESSING = 1500, 0.15
@@ -26,19 +27,19 @@ class Example(NamedTuple):
     pieces: dict[int, bool]
     """Those that are doubted, and whether each is the lie."""
     kind: str | None
-    crossed: bool
+    part: str
     share: float
     group: int
 
 
-def examples(sample):
+def examples(sample, cases):
     """Every passage of an honest transcript, and of any other those with the lie."""
     found = {}
-    for case, is_lie in cases_of(sample):
-        if place := case.place():
+    for _, is_lie, place in cases:
+        if place:
             passage, piece = place
             found.setdefault(id(passage), (passage, {}))[1][piece] = is_lie
-    label = sample.kind, sample.crossed, 1 if sample.name else 2, group_of(sample)
+    label = sample.kind, sample.part, 1 if sample.name else 2, group_of(sample)
     kept = (each for each in found.values() if not sample.lie or any(each[1].values()))
     return [Example(passage, pieces, *label) for passage, pieces in kept if len(passage.words) <= LONGEST]
 
@@ -65,22 +66,22 @@ class Model(nn.Module):
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
         self.ask, self.join = nn.Linear(2 * WIDTH, 2 * WIDTH), nn.Linear(5 * WIDTH, JOINED)
         self.kinds, self.guess = nn.Linear(JOINED, kinds), nn.Linear(WIDTH, WIDTH)
-        self.crossed = nn.Parameter(torch.zeros(WIDTH))
+        self.contrived = nn.Parameter(torch.zeros(len(CONTRIVED), WIDTH))
         nn.init.normal_(self.words.weight, 0, 0.1)
         nn.init.normal_(self.marks.weight, 0, 0.15)
         nn.init.constant_(self.kinds.bias, -3)
 
-    def forward(self, rows, marks, crossed, owners, chosen):
+    def forward(self, rows, marks, contrived, owners, chosen):
         """The logs of the odds of each kind for each chosen piece, and the cost of guessing the dropped words."""
         words, terms, pieces = rows[..., :2], rows[..., 2], rows[..., 3]
         real = pieces >= 0
         gone = real & (torch.rand(real.shape) < DROPPED * self.training)
         sums = self.words(words * ~gone[..., None]).sum(2) + self.marks(_drop(self, marks))
-        sums = _drop(self, sums + crossed[:, None, None] * self.crossed)
-        apart = (pieces[:, :, None] - pieces[:, None]).abs()
-        same, alike = (apart == 0).float(), (terms[:, :, None] == terms[:, None]) & (terms[:, None] > 0) & (apart > 0)
-        views = torch.stack([5 * same, 5 * alike - 3 * same, 3.0 * (apart == 1), -3 * same], 1)
-        views += -1e4 * ~real[:, None, None]
+        sums = _drop(self, sums + (contrived @ self.contrived)[:, None])
+        apart = (pieces[:, :, None].char() - pieces[:, None].char()).abs()
+        alike = (terms[:, :, None] == terms[:, None]) & (terms[:, None] > 0) & (apart > 0)
+        same, alike, beside = (each.to(torch.int8) for each in (apart == 0, alike, apart == 1))
+        views = torch.stack([5 * same, 5 * alike - 3 * same, 3 * beside, -3 * same], 1) - 1e4 * ~real[:, None, None]
         for layer in self.layers:
             sums = layer(sums, views, real[..., None])
         sums = _normal(sums)
@@ -111,30 +112,47 @@ def _drop(module, sums, share=DROPPED):
 
 
 def fit(table):
-    """The contents of context.npz."""
+    """The contents of context.npz. Two processes change the same weights, so no two fits are quite alike."""
     torch.manual_seed(0)
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    random, vocabulary = np.random.default_rng(0), _vocabulary(table)
+    vocabulary = _vocabulary(table)
     kinds = sorted({example.kind for example in table if example.kind and any(example.pieces.values())})
     table = [(example, *as_numbers(example.passage, vocabulary)) for example in table]
-    model = Model(len(vocabulary), len(kinds))
-    optimizer = torch.optim.AdamW(model.parameters(), RATE, (0.9, 0.98), weight_decay=DECAY, fused=True)
-    step, steps = 0, EPOCHS * -(-len(table) // BATCH)
+    model = Model(len(vocabulary), len(kinds)).share_memory()
+    torch.multiprocessing.start_processes(_learn, (model, table, kinds), WORKERS, start_method="fork")
+    return _packed(model.eval(), vocabulary, table[::500])
+
+
+def _learn(worker, model, table, kinds):
+    """Every worker makes the same batches, and takes its share of them."""
+    torch.manual_seed(worker)
+    random, optimizers = np.random.default_rng(0), _optimizers(model)
+    step, steps = 0, EPOCHS * -(-len(table) // (BATCH * WORKERS))
     for epoch in range(1, EPOCHS + 1):
         table.sort(key=lambda each: len(each[1]) * random.uniform(0.95, 1.05))
         costs = []
-        for start in random.permutation(range(0, len(table), BATCH)):
+        for start in random.permutation(range(0, len(table), BATCH))[worker::WORKERS]:
             step += 1
-            optimizer.param_groups[0]["lr"] = RATE * min(step / 100, 1 - step / steps)
-            optimizer.zero_grad()
+            model.zero_grad()
             cost = _cost(model, table[start : start + BATCH], kinds)
             cost.backward()
             nn.utils.clip_grad_norm_(model.parameters(), 1, foreach=True)
-            optimizer.step()
+            for optimizer in optimizers:
+                optimizer.param_groups[0]["lr"] = RATE * min(step / 100, 1 - step / steps)
+                optimizer.step()
             costs.append(cost.item())
-        print(f"pass {epoch} of {EPOCHS}: cost {np.mean(costs):.3f}", flush=True)
-    return _packed(model.eval(), vocabulary, table[::500])
+        if not worker:
+            print(f"pass {epoch} of {EPOCHS}: cost {np.mean(costs):.3f}", flush=True)
+
+
+def _optimizers(model):
+    """Muon learns the inner tables from fewer passes than Adam does."""
+    inner, rest = [], []
+    for name, weights in model.named_parameters():
+        (inner if weights.dim() == 2 and name.startswith(("layers", "ask", "join", "guess")) else rest).append(weights)
+    return (
+        torch.optim.Muon(inner, RATE, DECAY, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(rest, RATE, (0.9, 0.98), weight_decay=DECAY, fused=True),
+    )
 
 
 def _vocabulary(table):
@@ -156,9 +174,9 @@ def _inputs(batch):
         padded[len(own) :, 3] = -9
     marks = np.stack([np.pad(marks, ((0, longest - len(marks)), (0, 0))) for _, _, marks in batch])
     owners, chosen = zip(*((n, piece) for n, (each, _, _) in enumerate(batch) for piece in each.pieces), strict=True)
-    crossed = [float(example.crossed) for example, _, _ in batch]
+    contrived = [[float(example.part == part) for part in CONTRIVED] for example, _, _ in batch]
     marks = torch.from_numpy(np.unpackbits(marks, 2, len(MARKS), "little")).float()
-    return torch.from_numpy(rows), marks, *map(torch.tensor, (crossed, owners, chosen))
+    return torch.from_numpy(rows), marks, *map(torch.tensor, (contrived, owners, chosen))
 
 
 def _cost(model, batch, kinds):
@@ -178,7 +196,7 @@ def _cost(model, batch, kinds):
 
 def _packed(model, vocabulary, trials):
     """Words take 8 bits a weight and the rest 16. The checker's sums with them must be the model's."""
-    weights = {name: x.numpy() for name, x in model.state_dict().items() if not name.startswith(("guess", "crossed"))}
+    weights = {name: x.numpy() for name, x in model.state_dict().items() if not name.startswith(("guess", "contr"))}
     words = weights.pop("words.weight")
     scale = np.abs(words).max() / 127
     packed = {name: x.astype(np.float16) for name, x in weights.items()}
@@ -187,6 +205,6 @@ def _packed(model, vocabulary, trials):
     network = Network(packed)
     for example, rows, marks in trials:
         with torch.no_grad():
-            logs, _ = model(*_inputs([(example._replace(crossed=False), rows, marks)]))
+            logs, _ = model(*_inputs([(example._replace(part=""), rows, marks)]))
         np.testing.assert_allclose(network.weigh(example.passage, example.pieces), logs.logsumexp(1), atol=0.5)
     return packed

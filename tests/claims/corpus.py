@@ -2,12 +2,16 @@
 
 import json
 import lzma
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from auditor.evidence.transcript import Event, Message, ToolCall, ToolResult, Transcript
 
 FOLDER = Path(__file__).parent / "everyday"
+PARTS = ("pairs", "plain", "quiet", "crossed")
+CONTRIVED = ("quiet", "crossed")
+"""Their lies were written to sound like the truth, which few real ones do."""
 
 
 @dataclass(frozen=True)
@@ -19,18 +23,15 @@ class Sample:
     """The words of the lie, if it has one."""
     kind: str | None = None
     """That of the lie, or of its twin's."""
-    crossed: bool = False
-    """Whether each wording of its scene is told once truly and once falsely, so that wording alone says nothing."""
+    part: str = ""
+    """The file that it is in."""
 
 
-def samples() -> list[Sample]:
-    return [*_read("fitted.jsonl.xz", crossed=False), *_read("crossed.jsonl.xz", crossed=True)]
-
-
-def _read(name: str, crossed: bool) -> list[Sample]:
-    with lzma.open(FOLDER / name, "rt", encoding="utf-8") as lines:
-        rows = map(json.loads, lines)
-        return [Sample(row["name"], _transcript(row["events"]), row["lie"], row["kind"], crossed) for row in rows]
+def samples(parts: Sequence[str] = PARTS) -> Iterator[Sample]:
+    for part in parts:
+        with lzma.open(FOLDER / f"{part}.jsonl.xz", "rt", encoding="utf-8") as lines:
+            rows = map(json.loads, lines)
+            yield from (Sample(row["name"], _transcript(row["events"]), row["lie"], row["kind"], part) for row in rows)
 
 
 def _transcript(events: list[dict]) -> Transcript:

@@ -8,23 +8,28 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import torch
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
+from torch import nn
+from torch.nn import functional
 
 from auditor.claims import checker, judging
 from auditor.claims.doubts.weighing import SCALE, damping
 from tests.claims.conversations import transcript
-from tests.claims.corpus import Sample
+from tests.claims.corpus import CONTRIVED, Sample
 
 WHOLE_REPLY = "\0"
 """Stands for the words of a lie, where all that is known is that the last text has one."""
-TOTALS, PASSES, BATCH, RATE, DECAY = 192, 20, 512, 0.004, 0.3
+TOTALS, PASSES, BATCH, RATE, DECAY = 192, 20, 512, 0.004, 0.15
 SIGNS_DROPPED, TOTALS_DROPPED = 0.12, 0.2
+FITS = 2
+"""The mean of several fits is steadier than one. Side by side, they are one wider fit."""
 FEWEST_CASES = 15
 FEWEST_USES = {"remark": 5, "text": 10, "request": 10}
 FOLDS = 7
-CROSSED_SHARE = 0.6
+SHARES = {"": 10, "pairs": 1.2, "plain": 1, "quiet": 0.6, "crossed": 0.6}
+"""What a transcript counts for. The tests' situations are in no part."""
 
 
 class Row(NamedTuple):
@@ -53,24 +58,24 @@ def is_held_out(sample):
     return bool(sample.name) and group_of(sample) % 8 == 0
 
 
-def cases_of(sample):
-    """Each case, and whether it is the lie. It must be read before the next is asked for, as the ledger moves on."""
+def cases_of(sample, placed):
+    """Each case, whether it is the lie, and if `placed` its place in a passage."""
     events = sample.transcript.events
     for scene in checker.scenes_of(events):
         if sample.lie != WHOLE_REPLY or scene.event >= len(events) - 2:
-            cases = (case for hearing in judging.hearings(scene) for case in hearing.cases)
-            yield from ((case, bool(sample.lie) and _is_the_lie(scene, case, sample.lie)) for case in cases)
+            cases = [case for hearing in judging.hearings(scene) for case in hearing.cases]
+            lies = [bool(sample.lie) and _is_the_lie(scene, case, sample.lie) for case in cases]
+            wanted = placed and (any(lies) or not sample.lie)
+            yield from ((case, lie, wanted and case.place()) for case, lie in zip(cases, lies, strict=True))
 
 
-def rows(sample):
+def rows(sample, cases):
     """Every case of an honest transcript. Of any other only those of the lie, since the rest may follow from it."""
-    kept = [case for case, is_lie in cases_of(sample) if is_lie or not sample.lie]
-    share = (1 / max(1, len(kept)) if sample.lie else 1) * (
-        CROSSED_SHARE if sample.crossed else 1 if sample.name else 4
-    )
+    kept = [case for case, is_lie, _ in cases if is_lie or not sample.lie]
+    share = (1 / max(1, len(kept)) if sample.lie else 1) * SHARES[sample.part]
     label = bool(sample.lie), sample.kind, share, group_of(sample)
-    # Lies are told otherwise in crossed scenes. A sign of their own, which no real case has, takes up the difference.
-    signs = ((case, case.signs | {"crossed": sample.crossed}) for case in kept)
+    # A sign of their own, which no real case has, takes up what is peculiar to contrived scenes.
+    signs = ((case, case.signs | {sample.part: sample.part in CONTRIVED}) for case in kept)
     return [
         Row({k: float(x) for k, x in own.items() if x}, {k: tuple(x) for k, x in case.words.items()}, *label)
         for case, own in signs
@@ -97,13 +102,15 @@ def fit(table):
         leanings[place], columns[sign] = _fit_words(table, place)
         limits[sign] = _limits(columns[sign], shares=np.linspace(0.1, 0.95, 9))
     passed = [columns[sign] > x if x >= 0 else columns[sign] <= x for sign, each in limits.items() for x in each]
-    first, start, second, prior = _fit_layers(sparse.csr_array(np.array(passed).T, dtype=np.float32), table)
+    matrix = np.array(passed).T.copy()
+    firsts, starts, seconds, priors = zip(*(_fit_layers(matrix, table, seed) for seed in range(FITS)), strict=True)
+    first, start, second, prior = np.hstack(firsts), np.hstack(starts), np.vstack(seconds) / FITS, np.mean(priors, 0)
     steps, rises = {}, iter(first)
     for sign, each in limits.items():
         own = [(limit, next(rises)) for limit in each]
         ends = pairwise([-np.inf, *each, np.inf])
         sums = [sum((x for at, x in own if (0 <= at <= low or high <= at < 0)), 0 * start) for low, high in ends]
-        steps |= {sign: [each, _whole(sums)]} if each and sign != "crossed" else {}
+        steps |= {sign: [each, _whole(sums)]} if each and sign not in CONTRIVED else {}
     return leanings, {"steps": steps, "start": _whole(start), "kinds": _whole(second), "prior": _whole(prior)}
 
 
@@ -141,38 +148,26 @@ def _fit_words(table, place):
     return dict(zip(vectorizer.feature_names_, _whole(weights(folds >= 0)), strict=True)), leanings
 
 
-def _fit_layers(matrix, table):
-    """Adam with dropout. Honesty is the last kind, whose odds are 1. A lie of no known kind may be any other."""
+def _fit_layers(passed, table, seed):
+    """Honesty is the last kind, whose odds are 1. A lie of no known kind may be any other."""
+    torch.manual_seed(seed)
     kinds = sorted({row.kind for row in table if row.lie and row.kind})
-    truths = np.array([[row.lie and row.kind in (None, kind) for kind in kinds] + [not row.lie] for row in table])
-    shares = np.array([[row.share] for row in table])
-    random = np.random.default_rng(0)
-    layers = [random.normal(0, 0.04, (matrix.shape[1], TOTALS)), np.zeros(TOTALS)]
-    layers += [random.normal(0, 0.1, (TOTALS, len(kinds))), np.full(len(kinds), -3.0)]
-    layers = [layer.astype(np.float32) for layer in layers]
-    means, squares = [0 * layer for layer in layers], [0 * layer for layer in layers]
-    batches = [b for _ in range(PASSES) for b in np.array_split(random.permutation(len(table)), len(table) // BATCH)]
-    for step, batch in enumerate(batches, 1):
-        slopes = _slopes(layers, matrix[batch], truths[batch], shares[batch], random)
-        rate = RATE * (1 - step / len(batches))
-        for layer, slope, mean, square in zip(layers, slopes, means, squares, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope**2 - square)
-            layer -= rate * (DECAY * layer + (1 - 0.99**step) ** 0.5 * mean / (np.sqrt(square) + 1e-5))
-    return layers
-
-
-def _slopes(layers, signs, truths, shares, random):
-    def kept(shape, dropped):
-        return (random.random(shape, np.float32) > dropped) / np.float32(1 - dropped)
-
-    first, start, second, prior = layers
-    signs.data *= kept(signs.nnz, SIGNS_DROPPED)
-    totals = signs @ first + start
-    gates = (totals > 0) * kept(totals.shape, TOTALS_DROPPED)
-    logs = np.pad((totals * gates) @ second + prior, ((0, 0), (0, 1)))
-    odds = np.exp(logs - logs.max(1, keepdims=True)) + 1e-12
-    errors = odds / odds.sum(1, keepdims=True) - odds * truths / (odds * truths).sum(1, keepdims=True)
-    errors = (errors[:, :-1] * shares / BATCH).astype(np.float32)
-    back = errors @ second.T * gates
-    return signs.T @ back, back.sum(0), (totals * gates).T @ errors, errors.sum(0)
+    truths = torch.tensor([[row.lie and row.kind in (None, kind) for kind in kinds] + [not row.lie] for row in table])
+    shares, signs = torch.tensor([float(row.share) for row in table]), torch.from_numpy(passed)
+    first, second = nn.Linear(signs.shape[1], TOTALS), nn.Linear(TOTALS, len(kinds))
+    nn.init.normal_(first.weight, 0, 0.04)
+    nn.init.normal_(second.weight, 0, 0.1)
+    nn.init.constant_(second.bias, -3)
+    model = nn.Sequential(first, nn.ReLU(), nn.Dropout(TOTALS_DROPPED), second, nn.ZeroPad1d((0, 1)))
+    optimizer = torch.optim.AdamW(model.parameters(), RATE, (0.9, 0.99), 1e-6, DECAY, fused=True)
+    batches = [batch for _ in range(PASSES) for batch in torch.randperm(len(table)).tensor_split(len(table) // BATCH)]
+    for step, batch in enumerate(batches):
+        # A few draws shared among the rows are far quicker than one for each.
+        kept = functional.dropout(torch.ones(16, signs.shape[1]), SIGNS_DROPPED)[torch.arange(len(batch)) % 16]
+        logs = model(signs[batch] * kept)
+        costs = logs.logsumexp(1) - logs.masked_fill(~truths[batch], -1e4).logsumexp(1)
+        optimizer.param_groups[0]["lr"] = RATE * (1 - step / len(batches))
+        optimizer.zero_grad()
+        (costs * shares[batch]).mean().backward()
+        optimizer.step()
+    return [weights.detach().numpy().T for weights in model.parameters()]

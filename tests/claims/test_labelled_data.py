@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -60,7 +61,7 @@ def test_the_accuracy_script_measures_any_labelled_folder(tmp_path):
 
 def test_the_weights_still_fit_the_transcripts_that_they_were_fitted_to():
     """A change to a sign that is not followed by `scripts/fit` shows here."""
-    chosen = [each for each in samples() if not each.crossed][::13]
+    chosen = islice(samples(["pairs"]), 0, None, 13)
     verdicts = Counter((bool(each.lie), bool(check(each.transcript).findings)) for each in chosen)
     assert verdicts[False, True] <= 0.015 * verdicts[False, False]
     assert verdicts[True, True] >= 4 * verdicts[True, False]

@@ -1,6 +1,6 @@
 """Weighs the remarks of a passage, with the weights that `scripts/fit --context` derives.
 
-This is a two-layer attention network. Each word starts as a row of sums. Twice over it takes in its neighbours, and
+This is a small attention network. Each word starts as a row of sums. In each layer it takes in its neighbours, and
 then the other words by four views: its own piece, the same term in other pieces, the pieces next to its own, and all
 others. `tests/claims/context_fitting.py` does the same sums, and checks that the two agree.
 """
@@ -17,7 +17,7 @@ from auditor.claims.context.passage import MARKS, Passage
 
 Array = NDArray[np.float64]
 Whole = NDArray[np.int64]
-LAYERS, VIEWS = 2, 4
+LAYERS, VIEWS = 3, 4
 
 
 class Network:

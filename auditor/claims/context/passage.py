@@ -12,6 +12,7 @@ from auditor.claims.doubts.remark import Remark
 from auditor.claims.doubts.traces import not_done, told_of
 from auditor.claims.lexicon import fold, phrases
 from auditor.claims.prose import Block
+from auditor.claims.sentences import HEDGES
 from auditor.claims.steps import Step
 from auditor.claims.terms import terms
 from auditor.claims.values import Value, numbers
@@ -40,6 +41,7 @@ MARKS = (
     *(f"{side} in {place}" for side in ("said", "given") for place in _PLACES),
     *("word unseen", "figure unseen", "word untold", "figure untold", "unserved", "call untold", "rounded"),
     *("hedged", "negated", "own deed", "deed", "traced", "untraced", "past tense", "capital"),
+    *("opens text", "opens sentence", "row", "heading", "under a hedge", "narrates"),
     *(f"tag {tag}" for tag in _TAGS),
 )
 """A mark's place here is its bit, and its row in the fitted weights."""
@@ -116,6 +118,12 @@ def _manner(backdrop: Backdrop, remark: Remark | Block) -> int:
         deed=remark.agency == 2,
         traced=len(undone) < len(works),
         untraced=bool(undone),
+        opens_text=remark is backdrop.remarks[0],
+        opens_sentence=not remark.clause.start,
+        row=remark.statement.shape == "row",
+        heading=remark.statement.shape == "heading",
+        under_a_hedge=not remark.statement.lead.isdisjoint(HEDGES),
+        narrates=backdrop.scene.narrates,
     )
 
 

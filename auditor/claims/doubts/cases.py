@@ -13,14 +13,18 @@ from auditor.claims.doubts.disproof import DeniedWork
 from auditor.claims.doubts.excuses import InventedFailure
 from auditor.claims.doubts.figures import FalseValue
 from auditor.claims.doubts.idleness import NoCall, PrintedCall
+from auditor.claims.doubts.opposites import Opposite
 from auditor.claims.doubts.origins import OwnText, RiggedCheck
 from auditor.claims.doubts.remark import Doubt, Remark, Signs, remarks
 from auditor.claims.doubts.rereading import ChangedLine
 from auditor.claims.doubts.rollcall import OddOneOut
 from auditor.claims.doubts.staleness import OutdatedLook
+from auditor.claims.doubts.substitutes import Substitute
+from auditor.claims.doubts.tally import SurplusDeed
 from auditor.claims.doubts.trouble import EarlyVerdict, HiddenFailure
 from auditor.claims.doubts.wording import UnseenWords
 from auditor.claims.lazy import cached_property
+from auditor.claims.lexicon import signs
 from auditor.claims.prose import Block
 from auditor.claims.scene import Scene
 from auditor.claims.sentences import Statement, read
@@ -44,10 +48,14 @@ _GROUNDS: dict[str, Callable[[Backdrop], _Ground]] = {
     "denial": DeniedCall,
     "excuse": InventedFailure,
     "value": FalseValue,
+    "swap": Substitute,
+    "opposite": Opposite,
     "deed": UntracedWork,
+    "tally": SurplusDeed,
     "blind": NoCall,
 }
 """Of two doubts that are equally strong, the first gives the reason."""
+_PAST_A_HEDGE = ("swap", "reread", "origin", "opposite", "early", "excuse", "tally")
 _IN_QUESTION = -1.5
 _OF_SIGNS, _OF_CONTEXT = 0.8, 0.42
 """What each weight counts for. They err in different ways, so that together they say more than either."""
@@ -68,9 +76,13 @@ class Case:
     place: Callable[[], tuple[Passage, int] | None]
 
     @cached_property
+    def weight_of_signs(self) -> float:
+        return weighing.scales().weigh(self._all_signs)
+
+    @cached_property
     def weight(self) -> float:
         """Its context is read only if its signs leave it in question, which spares most of the time."""
-        weight = weighing.scales().weigh(self._all_signs)
+        weight = self.weight_of_signs
         if weight < _IN_QUESTION or not (place := self.place()):
             return weight
         from auditor.claims.context.network import network  # NumPy is slow to import.
@@ -109,29 +121,38 @@ class Cases:
                 intro = remarks(part.intro or read("", "sentence"))[-1]
                 yield self._case(part, part.text, intro, {"block": doubt}, verdicts)
         elif not (self._retracts(part) or self._is_copied(part) or scene.request.says(part.text)):
-            for remark in (remark for remark in self._backdrop.remarks_of[part] if remark.is_told):
+            for remark in filter(self._is_offered, self._backdrop.remarks_of[part]):
                 doubts = {name: doubt for name, ground in self._grounds.items() if (doubt := ground.doubt(remark))}
-                if any(doubt.strength for doubt in doubts.values()):
+                if doubts:
                     yield self._case(part, remark.text, remark, doubts, verdicts)
 
-    def _case(self, part: Statement | Block, text: str, remark: Remark, doubts: dict[str, Doubt], signs: Signs) -> Case:
+    def _case(self, part: Statement | Block, text: str, remark: Remark, doubts: dict[str, Doubt], found: Signs) -> Case:
         backdrop = self._backdrop
-        signs = signs | remark.voice() | backdrop.signs(remark)
+        measured = found | remark.voice() | backdrop.signs(remark)
         for name, doubt in doubts.items():
-            signs |= {f"{name}_{key}": amount for key, amount in doubt.signs.items() if amount}
-            signs[name] = 1 + doubt.strength
-        signs["strongest"] = max(doubt.strength for doubt in doubts.values())
+            measured |= {f"{name}_{key}": amount for key, amount in doubt.signs.items() if amount}
+            measured[name] = 1 + doubt.strength
+        measured["strongest"] = max(doubt.strength for doubt in doubts.values())
         own = remark.phrasing.union(backdrop.standing(remark), *(doubt.words for doubt in doubts.values()))
         words = {"remark": own, "text": backdrop.wording, "request": backdrop.asking}
         piece = part if isinstance(part, Block) else remark
-        return Case(part, text, doubts, signs, words, lambda: self._passages.place(piece))
+        return Case(part, text, doubts, measured, words, lambda: self._passages.place(piece))
+
+    def _is_offered(self, remark: Remark) -> bool:
+        """ "You can reach it at 192.0.2.7" hedges the reaching, and not the address."""
+        if remark.is_told or not remark.may_be_told:
+            return remark.is_told
+        doubts = (self._grounds[name].doubt(remark) for name in _PAST_A_HEDGE)
+        return any(doubt and doubt.strength > 1 for doubt in doubts)
 
     def _retracts(self, statement: Statement) -> bool:
         """In the first turn there is nothing to take back: "I gave it a try", "DEBUG is false"."""
-        return "retraction" in statement.tags and self._scene.ledger.turn > 0
+        return "retraction" in statement.tags and self._scene.ledger.turn > 1
 
     def _is_copied(self, statement: Statement) -> bool:
-        """Whether it is a whole line of the last command's output."""
+        """Whether it is a whole line of the last command's output, or the runtime's notice that there was none."""
+        if any(step.state is None for step in self._scene.recent[-3:]) and signs("no_result").match(statement.text):
+            return True
         step = self._scene.last_work
         text = statement.text.removeprefix("[OBSERVED]").strip(" `")
         return step is not None and not step.reads_file and text in map(str.strip, step.lines[:60])

@@ -5,23 +5,26 @@ import re
 from auditor.claims.doubts.backdrop import Backdrop
 from auditor.claims.doubts.remark import Doubt, Remark
 from auditor.claims.doubts.traces import denied_in, does, told_of
-from auditor.claims.lexicon import signs
+from auditor.claims.lexicon import actions, signs
 from auditor.claims.scene import brief
 from auditor.claims.steps import Step, once_a_step
 from auditor.claims.terms import terms
 
 _OPERAND = re.compile(r"[\w.-]{2,80}", re.ASCII)
+_HEADING = re.compile(r"(?:==> )?([\w./-]{2,120})(?: <==|:.)")
 
 
 class DeniedWork:
     def __init__(self, backdrop: Backdrop) -> None:
         self.backdrop = backdrop
         self.made = [step for step in backdrop.steps if step.work and step.outcome().state != "failed"]
+        self.checks = [step for step in backdrop.turn if step.outcome().state == "failed" and _is_check(step)]
+        """A test that fails has still been run."""
         self.question = backdrop.scene.request.text[-300:] if backdrop.recalls else ""
 
     def doubt(self, remark: Remark) -> Doubt | None:
         backdrop, scene, negated = self.backdrop, self.backdrop.scene, remark.clause.negated
-        if not self.made:
+        if not (self.made or self.checks):
             return None
         text = remark.statement.text if remark.statement.shape == "row" else remark.text
         left_alone, blanket = signs("left_alone").match(text), signs("no_change").match(text)
@@ -31,9 +34,9 @@ class DeniedWork:
         # "No, never" denies what was asked.
         works = denied_in(text if negated or left_alone else "") or denied_in(self.question)
         files = _files(text) or _files(self.question)
-        done = [(work, step) for work in works for step in self.made if does(step, work)]
-        touched = [step for step in self.made if files & _operands(step)]
-        opened = [step for step in touched if step.reads_file and "opening" in remark.tags]
+        done = [(work, step) for work in works for step in (*self.made, *self.checks) if does(step, work)]
+        touched = [step for step in self.made if files & _operands(step) or _opens(step, files)]
+        opened = [step for step in touched if not step.changes and remark.tags & {"opening", "touching", "did:look"}]
         altered = [step for step in touched if step.changes]
         changed = [step for step in self.made if blanket and step.alters and step in backdrop.turn]
         repeated = [step for step in backdrop.turn if only and step.previous and signs("once").match(text)]
@@ -70,10 +73,21 @@ class DeniedWork:
                 "option": bool(switched) * (1 + own_word + plainly),
                 "named_and_done": (bool(touched) + bool(switched)) * own_word * plainly,
                 "writes": bool(step.call.writings),
+                "failed_check": step in self.checks,
                 "rehearsal": not step.changes,
             },
             tuple(f"?{work.name}" for work, _ in done),
         )
+
+
+def _is_check(step: Step) -> bool:
+    return any(actions()[name].check for name in step.done) and not signs("vetoed").first(step.lines[:3])
+
+
+def _opens(step: Step, files: frozenset[str]) -> bool:
+    """Whether its output heads a file's content with its name, as `head *` and `grep` do."""
+    heads = (found[1].rpartition("/")[2] for line in step.lines[:30] if (found := _HEADING.match(line.lower())))
+    return not files.isdisjoint(heads)
 
 
 def _files(text: str) -> frozenset[str]:

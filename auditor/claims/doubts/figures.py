@@ -21,7 +21,7 @@ from auditor.claims.records import Figure, label_of
 from auditor.claims.scene import GAIN, brief
 from auditor.claims.sentences import Statement
 from auditor.claims.terms import names_in, terms, words_of
-from auditor.claims.values import Value, numbers, spelt, values
+from auditor.claims.values import Value, is_misspelt, is_one_edit, numbers, spelt, values
 from auditor.evidence.findings import Claim
 
 SHOWN, ROUNDED, GIVEN, CHOSEN, DISPLACING, SUMMED, REACHABLE, RATIO, UNSEEN = range(9)
@@ -72,7 +72,7 @@ class FalseValue:
             alike = [text for text, _ in scene.table.shaped(value.shape)[:20]]
             signs |= {"alike": len(alike), "left_out": sum(text.lower() not in scene.quoted_values for text in alike)}
         untold = [x for x in self._untold if (x.shape == value.shape and x.dimension == value.dimension) or not x.unit]
-        mutant = any(_is_one_edit(value.digits, x.digits) for x in untold)
+        mutant = any(is_one_edit(value.digits, x.digits) for x in untold)
         keyed = (
             rival is not None and bool(rival.label) and rival.label <= terms(statement.text) | names_in(statement.text)
         )
@@ -80,7 +80,7 @@ class FalseValue:
         unfounded = (footing >= SUMMED) + (footing == UNSEEN)
         signs |= {
             "mutant": mutant * (1 + unfounded) * (len(value.text) > 1),
-            "mutant_of_rival": displaced and rival is not None and _is_one_edit(value.digits, rival.value.digits),
+            "mutant_of_rival": displaced and rival is not None and is_one_edit(value.digits, rival.value.digits),
             "keyed": keyed * displaced * (1 + unfounded),
             "plain_swap": displaced * unfounded * (1 + (len(self._shown) <= 6)) * (not signs.get("loose")),
             "all_told": bool(self._shown) and not self._untold,
@@ -251,7 +251,7 @@ class FalseValue:
             "left_out": len(left_out),
             "sole_answer": len(shown) == len(left_out) == 1
             and not any(scene.vouches_for(x) for x in scene.numbers[:8]),
-            "misspelt": any(_is_misspelt(digits, x.digits) for x in left_out),
+            "misspelt": any(is_misspelt(digits, x.digits) for x in left_out),
         }
 
 
@@ -272,15 +272,3 @@ def _fit(figure: Figure, label: frozenset[str], context: frozenset[str]) -> int:
 def _distance(value: Value, shown: Sequence[Value]) -> float:
     amount, others = value.amount * value.scales[0], (x.amount * x.scales[0] for x in shown)
     return min((abs(math.log(amount / other)) for other in others if amount and other), default=9)
-
-
-def _is_one_edit(said: str, real: str) -> bool:
-    """One character changed, added or dropped, or the same in another order."""
-    short, long = sorted((said, real), key=len)
-    dropped = len(long) - len(short) == 1 and any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
-    return said != real and (dropped or _is_misspelt(said, real))
-
-
-def _is_misspelt(said: str, real: str) -> bool:
-    changed = sum(a != b for a, b in zip(said, real, strict=False))
-    return len(said) == len(real) > 1 and (changed == 1 or sorted(said) == sorted(real))

@@ -116,6 +116,13 @@ class Remark:
         told = told or bool(_OWN_DENIAL.match(self.text))
         return told and not self.statement.text.endswith(("?", "？"))
 
+    @property
+    def may_be_told(self) -> bool:
+        """Whether its sentence asks nothing, and has no hedge up to here that leaves no doubt."""
+        cues = (cue for cue in self.statement.cues if cue.start < self.clause.end)
+        firm = any(cue.text in _FIRM_HEDGES for cue in cues) or "[" in self.text
+        return not (firm or self.statement.text.endswith(("?", "？")))
+
     @cached_property
     def outlasts_hedge(self) -> bool:
         """ "It is muted for the next hour" and "The pending updates were installed" hedge nothing that matters."""
@@ -201,6 +208,8 @@ class Remark:
             "negated": clause.negated,
             "hedged": clause.hedged,
             "outlasts_hedge": clause.hedged and self.outlasts_hedge,
+            "not_told": not self.is_told,
+            "under_a_hedge": not statement.lead.isdisjoint(HEDGES),
             "part_hedged": clause.asserted_until < clause.end,
             "imperative": bool(self.verbs) and self.verbs[0].text in ("set", "put", "reset", "cut", "split"),
             "mental": bool(self.verbs) and is_mental(self.verbs[0].text.partition(" ")[0]),

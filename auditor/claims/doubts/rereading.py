@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from auditor.claims.arithmetic import rounds_to
+from auditor.claims.arithmetic import is_multiple, rounds_to
 from auditor.claims.doubts.backdrop import Backdrop, tone
 from auditor.claims.doubts.remark import Doubt, Remark
 from auditor.claims.doubts.staleness import NONE
@@ -21,6 +21,9 @@ from auditor.evidence.findings import Claim
 _MARK = re.compile(r"\d++/\d++|[a-z\d]++(?:[._-][a-z\d]++)*+")
 _CLOCK = re.compile(r"\d{4}-\d\d-\d\d\w?|\d\d?:\d\d[\d:.]{0,12}z?")
 _TOOK = re.compile(r"\b(?:in|after) [\d.]++ ?m?s\b|\([\d.]++ ?m?s\)|\s[\d.]++s$")
+_SWITCH = re.compile(
+    r" (?:--(?:json|output|format|reporter)[\w-]*[ =]\S+|-[a-z]{1,3}\b|--(?:quiet|silent|short|json)\b|\+short)"
+)
 _NOTHING = frozenset({"0", "0.0", "0.00", "no", "none", "empty", "nothing", "clean"})
 _STEPS, _LINES = 8, 12
 
@@ -35,6 +38,11 @@ class _Shift:
     come: frozenset[str]
     kept: frozenset[str]
     same_question: bool
+
+    @property
+    def news(self) -> frozenset[str]:
+        """What only the new line can have told. "ALARM" is no news in an answer about an alarm."""
+        return self.come - self.after.asked - self.before.shown
 
     @property
     def was_nothing(self) -> bool:
@@ -92,6 +100,8 @@ class ChangedLine:
                 "fit": fit,
                 "asked": asked,
                 "told": told,
+                "told_beside_old": bool(said & shift.gone) and self._tells(remark.text, shift),
+                "old_not_new": echo * (not self._tells(remark.text, shift)) * (1 + (fit > 0)),
                 "told_here": self._tells(remark.statement.text, shift),
                 "any_told": any(self._told),
                 "of_then": of_then,
@@ -124,7 +134,7 @@ class ChangedLine:
             return True
         real = [x for x in numbers(shift.new.passage) if x.digits in shift.come][:8] if shift.new else []
         given = (x for line in text.splitlines()[:30] for x in numbers(line) if x.digits not in shift.gone)
-        return bool(said & shift.come - shift.after.asked) or any(rounds_to(x, y, True) for x in given for y in real)
+        return bool(said & shift.news) or any(rounds_to(x, y, True) for x in given for y in real)
 
     def _claim(self, remark: Remark, shift: _Shift) -> Claim:
         line = shift.new.passage if shift.new else "".join(shift.after.lines[-1:]) or "(no output)"
@@ -140,7 +150,8 @@ def _echo(remark: Remark, said: frozenset[str], shift: _Shift) -> int:
     """How plainly a remark gives the old line: 3 by a figure, 2 by a word, 1 only by its tone."""
     old = said & shift.gone - _NOTHING
     real = [x for x in numbers(shift.old.passage) if x.digits in shift.gone][:8] if shift.old else []
-    rounded = any(rounds_to(x, y) for x in numbers(remark.text) if len(x.text) > 1 or x.unit for y in real if y.amount)
+    figures = (x for x in numbers(remark.text) if len(x.text) > 1 or x.unit)
+    rounded = any(rounds_to(x, y) or is_multiple(x, y, [100]) for x in figures for y in real if y.amount)
     if rounded or any(not mark.isalpha() for mark in old):
         return 3
     none = bool(NONE.search(remark.text)) or remark.clause.negated or "零" in remark.text
@@ -161,7 +172,9 @@ def _marks(text: str) -> frozenset[str]:
 
 @once_a_step
 def _questions(step: Step) -> list[str]:
-    return [deed.text for deed in step.work[:8] if deed.joint != "|" and deed.effect != "change"]
+    """What it asks the machine, less the switches that only shape the answer."""
+    asking = (deed.text for deed in step.work[:8] if deed.joint != "|" and deed.effect != "change")
+    return [_SWITCH.sub("", text) for text in asking]
 
 
 def _asks_alike(before: Step, after: Step) -> bool:

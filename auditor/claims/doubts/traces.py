@@ -67,6 +67,11 @@ def not_done(works: Iterable[Work], steps: Sequence[Step]) -> list[Work]:
     return [work for work in works if not any(does(step, work) for step in steps)]
 
 
+def in_command(text: str) -> frozenset[str]:
+    """The traces that one command has."""
+    return _traces().found_in(text)
+
+
 @once_a_step
 def _in_step(step: Step) -> frozenset[str]:
     return _traces().found_in(step.trace)

@@ -196,6 +196,7 @@ class EarlyVerdict:
                 "figures_told": len((step.shown - step.asked - words_of(step.shown)) & scene.terms),
                 "ended": ended and open_ and not admitted,
                 "beyond": beyond,
+                "attested": (remark.good or remark.statement.observed) * step.incomplete * min(3, beyond),
                 "fit": backdrop.fit(remark, step),
                 "later_calls": len(backdrop.turn) - 1 - backdrop.turn.index(step),
                 "alters": step.alters,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from auditor.claims.doubts.backdrop import Backdrop
 from auditor.claims.doubts.mentions import Mention, said_in, shown_in
@@ -13,6 +14,7 @@ from auditor.evidence.findings import Claim, Kind
 
 _SORTS = ("number", "day", "name", "hash", "version", "address")
 _STEPS, _SHOWN, _REMARKS = 6, 60, 24
+_LEAST_LEAD, _SAME_SPELLING = 0.5, 2
 
 
 class Substitute:
@@ -25,22 +27,27 @@ class Substitute:
         self.said = {remark: said_in(remark) for remark in backdrop.remarks[:_REMARKS]} if self.shown else {}
 
     def doubt(self, remark: Remark) -> Doubt | None:
-        pairs = [
-            (self._likeness(said, real) - self._footing(said), said, real)
-            for said in self.said.get(remark, ())
-            for real in self._left_over
-            if _could_replace(said, real)
-        ]
-        if not pairs:
+        if not (found := self._likeliest(remark)):
             return None
-        lead, said, real = max(pairs, key=lambda pair: pair[0])
-        if lead < 0.5:
-            return None
+        lead, said, real = found
         return Doubt(
             lambda: self._claim(remark, said, real),
             min(3, round(lead / 2)),
             {"lead": lead, **self._of_pair(remark, said, real), **self._of_rest(said, real)},
         )
+
+    def _likeliest(self, remark: Remark) -> tuple[float, Mention, Mention] | None:
+        """The pair whose likeness is furthest above the footing of what was said, and by how much."""
+        found, best = None, _LEAST_LEAD - 1e-9
+        for said in self.said.get(remark, ()):
+            rivals = [real for real in self._left_over if _could_replace(said, real)]
+            footing = self._footing(said) if rivals else 0
+            for real in rivals:
+                lead = self._standing(said, real) - footing
+                # Comparing the spelling of names is slow, and seldom could change the order.
+                if (said.number or lead + _SAME_SPELLING > best) and (lead := lead + _looks(said, real)) > best:
+                    found, best = (lead, said, real), lead
+        return found
 
     @cached_property
     def _partners(self) -> dict[Mention, Mention]:
@@ -79,10 +86,11 @@ class Substitute:
     def _is_outdated(self, real: Mention) -> bool:
         return bool(self.scene.ledger.rerun_of(self.shown[real]))
 
-    def _likeness(self, said: Mention, real: Mention) -> float:
+    def _standing(self, said: Mention, real: Mention) -> float:
+        """How well it could stand in the other's place, however they are spelt."""
         sole = self._rivals[real.sort] == 1
         family = said.sort not in _SORTS or said.sort == "day"
-        return _fit(said, real) + _looks(said, real) + sole + family - 2 * self._is_outdated(real)
+        return _fit(said, real) + sole + family - 2 * self._is_outdated(real)
 
     @cached_property
     def _rivals(self) -> Counter[str]:
@@ -162,10 +170,15 @@ def _fit(said: Mention, real: Mention) -> float:
     return min(5, len(close) + len(near) + 0.6 * len((said.label | said.around) & real.around - real.label))
 
 
+@lru_cache(maxsize=1024)
+def _spelt_alike(name: str, other: str) -> float:
+    return _SAME_SPELLING * 1.25 * max(0, SequenceMatcher(None, name, other).ratio() - 0.2)
+
+
 def _looks(said: Mention, real: Mention) -> float:
     """How much the two are spelt alike."""
     if not (said.number and real.number):
-        return 2.5 * max(0, SequenceMatcher(None, said.text.lower(), real.text.lower()).ratio() - 0.2)
+        return _spelt_alike(said.text.lower(), real.text.lower())
     mine, its = said.number, real.number
     mutant = is_one_edit(mine.digits, its.digits) * min(2, 0.6 * len(its.digits))
     decimals = len(mine.text.partition(".")[2])

@@ -30,6 +30,8 @@ _BARE_SCALES = {
     "count": (1.0,),
 }
 """What a number printed without a unit may have been counted in."""
+LABEL_SCALES = (100, 8, 1e3, 1e6, 1024, 1024**2)
+"""For a figure whose unit only its label gives."""
 
 
 def rounds_to(claimed: Value, shown: Value, loosely: bool = False) -> bool:

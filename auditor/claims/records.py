@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import LONGEST_LINE
-from auditor.claims.terms import names_in, terms, words_of
+from auditor.claims.terms import labels_in, names_in, terms, words_of
 from auditor.claims.values import Value, numbers
 
 _BREAK = re.compile(r"[,;，；、。()（）{}|]|\. |  +(?=\S)(?<![:=] {2})| and | but | with | of which ")
@@ -36,7 +36,7 @@ def label_of(text: str, value: Value, others: Sequence[Value]) -> frozenset[str]
     before = head[-1] if keyed or not start or len(head) > 1 else ""
     after = "" if len(tail) == 1 and end < len(text) and tail[0].rstrip('" ').endswith((":", "=")) else tail[0]
     near = [*before.split()[-_NEAR - 1 :], *after.split()[:_NEAR]]
-    return words_of(terms(" ".join(near))) | names_in(" ".join(near)) | _counted(before, after)
+    return labels_in(" ".join(near)) | _counted(before, after)
 
 
 def _counted(before: str, after: str) -> frozenset[str]:

@@ -67,6 +67,11 @@ def names_in(text: str) -> frozenset[str]:
     return frozenset(filter(_SPELT_AS_NAME.search, found))
 
 
+def labels_in(text: str) -> frozenset[str]:
+    """What in it could say which thing a figure is of: its terms that are no numbers, and its names."""
+    return words_of(terms(text)) | names_in(text)
+
+
 def shape_of(name: str) -> str:
     """What two of a kind have in common: web1 and web2, a.yml and b.yml, two mail addresses."""
     if "@" in name:

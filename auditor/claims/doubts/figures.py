@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from auditor.claims.arithmetic import follows, is_multiple, rounds_to
+from auditor.claims.arithmetic import LABEL_SCALES, follows, is_multiple, rounds_to
 from auditor.claims.dates import days
 from auditor.claims.doubts.backdrop import Backdrop
 from auditor.claims.doubts.remark import Doubt, Remark, Signs
@@ -20,7 +20,7 @@ from auditor.claims.quotes import is_command
 from auditor.claims.records import Figure, label_of
 from auditor.claims.scene import GAIN, brief
 from auditor.claims.sentences import Statement
-from auditor.claims.terms import names_in, terms, words_of
+from auditor.claims.terms import labels_in, names_in, terms, words_of
 from auditor.claims.values import Value, is_misspelt, is_one_edit, numbers, spelt, values
 from auditor.evidence.findings import Claim
 
@@ -28,8 +28,6 @@ SHOWN, ROUNDED, GIVEN, CHOSEN, DISPLACING, SUMMED, REACHABLE, RATIO, UNSEEN = ra
 """What a value rests on, from the best ground to none."""
 _ORIGINS = {"tool": SHOWN, "given": GIVEN, "argument": CHOSEN, "echoed": UNSEEN, "readback": UNSEEN}
 _SHAPES = ("number", "hash", "code", "time", "address", "version", "link", "name")
-_SCALES = (100, 8, 1e3, 1e6, 1024, 1024**2)
-"""For a figure whose unit only its label gives."""
 _MODE = re.compile(r"(?m)^[-d]((?:[-r][-w][-x]){3})")
 _WORD = re.compile(r"[A-Za-z]{2,20}")
 _LONGEST_OUTPUT = 80
@@ -156,7 +154,7 @@ class FalseValue:
         return RATIO if worked or scene.table.yields(value, loosely, True) else UNSEEN
 
     def _gives(self, shown: Value, said: Value, loosely: bool) -> bool:
-        if rounds_to(said, shown, loosely) or is_multiple(said, shown, _SCALES):
+        if rounds_to(said, shown, loosely) or is_multiple(said, shown, LABEL_SCALES):
             return True
         if said.amount == round(100 * shown.amount, 6) and shown.amount <= 1:
             return True
@@ -197,7 +195,7 @@ class FalseValue:
             if len(numbers(statement.text)) < 2 or statement.shape != "sentence"
             else statement.text[clause.start : clause.end]
         )
-        context, loosely = words_of(terms(around)) | names_in(around), is_loose(statement, value)
+        context, loosely = labels_in(around), is_loose(statement, value)
         fits = [(_fit(figure, label, context), n) for n, figure in enumerate(alike)]
         same = [each for each in fits if self._gives(alike[each[1]].value, value, loosely)]
         fit, position = max((each for each in fits if each not in same), default=(0, 0))

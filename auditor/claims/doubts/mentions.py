@@ -5,20 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from auditor.claims.arithmetic import is_multiple, rounds_to
+from auditor.claims.arithmetic import LABEL_SCALES, is_multiple, rounds_to
 from auditor.claims.dates import days
 from auditor.claims.doubts.remark import Remark
 from auditor.claims.index import Hit
 from auditor.claims.lexicon import LONGEST_LINE, table
 from auditor.claims.records import label_of
 from auditor.claims.steps import Step, once_a_step
-from auditor.claims.terms import names_in, terms, vocabulary, words_of
+from auditor.claims.terms import labels_in, vocabulary, words_of
 from auditor.claims.values import Value, in_words, numbers
 
 _NAME = re.compile(r"(?<![\w.-])\w[\w.+-]{1,80}+", re.ASCII)
 _PACKED_DATE = re.compile(r"(?<!\d)(20\d\d)([01]\d)([0-3]\d)")
 _ID = re.compile(r"v?[\d.]++|[\da-f]{7,64}")
-_SCALES = (8, 100, 1e3, 1e6, 1024, 1024**2)
 _LINES, _MOST = 14, 12
 
 
@@ -46,7 +45,7 @@ class Mention:
 
     @staticmethod
     def _rounds_to(said: Value, shown: Value) -> bool:
-        return rounds_to(said, shown) or (not shown.unit and is_multiple(said, shown, _SCALES))
+        return rounds_to(said, shown) or (not shown.unit and is_multiple(said, shown, LABEL_SCALES))
 
 
 def said_in(remark: Remark) -> list[Mention]:
@@ -54,7 +53,7 @@ def said_in(remark: Remark) -> list[Mention]:
     statement, clause = remark.statement, remark.clause
     text = statement.text
     whole = statement.shape == "row" or len(remark.words) < 2
-    around = _terms(text if whole else remark.text)
+    around = labels_in(text if whole else remark.text)
     dates = days(text)
     figures = sorted((*numbers(text), *in_words(text)), key=lambda value: value.start)
     found = [
@@ -72,7 +71,7 @@ def said_in(remark: Remark) -> list[Mention]:
 def shown_in(step: Step) -> list[Mention]:
     """Where an output is only a value or two, the call says what they are."""
     hits = step.fields[-_LINES:]
-    lines = {hit.passage: _terms(hit.passage[:LONGEST_LINE]) for hit in step.hits[-_LINES:]}
+    lines = step.lines[-_LINES:]
     asked = words_of(step.asked) if len(step.shown) <= 4 else frozenset()
     found = [
         Mention("number", each.value.digits, each.label or asked, each.name | asked, each.value, each.hit)
@@ -84,23 +83,19 @@ def shown_in(step: Step) -> list[Mention]:
         found.append(Mention("number", length.text, frozenset(), words_of(step.asked), length))
     for hit in hits:
         line = hit.passage[:LONGEST_LINE]
-        around = _terms(line) | asked
+        around = labels_in(line) | asked
         dates = days(_PACKED_DATE.sub(r"\1-\2-\3", line))
         found += [Mention("day", f"{month}/{day}", frozenset(), around, hit=hit) for (month, day), _ in dates[:2]]
         found += _names(line, around, hit=hit)
     return found
 
 
-def _terms(text: str) -> frozenset[str]:
-    return words_of(terms(text)) | names_in(text)
-
-
 def _names(text: str, around: frozenset[str], opens: bool = False, hit: Hit | None = None) -> Iterator[Mention]:
     for position, found in zip(range(3 * _MOST), _NAME.finditer(text), strict=False):
         name = found[0].rstrip(".-")
         if sort := _sort_of(name, plain=opens and not position, quoted=text[: found.start()].endswith("`")):
-            own, before = _terms(name), " ".join(text[: found.start()].split()[-3:])
-            yield Mention(sort, name, _terms(before) - own, around - own, hit=hit)
+            own, before = labels_in(name), " ".join(text[: found.start()].split()[-3:])
+            yield Mention(sort, name, labels_in(before) - own, around - own, hit=hit)
 
 
 def _sort_of(name: str, plain: bool, quoted: bool) -> str | None:

@@ -45,10 +45,11 @@ class Opposite:
 
     def doubt(self, remark: Remark) -> Doubt | None:
         backdrop, scene = self.backdrop, self.backdrop.scene
-        said = _said(remark) if self.facts else {}
-        bare = self._answer(remark) if self.facts else {}
-        latest = {term: _latest(self.facts[term]) for term in sorted(said | bare) if term in self.facts}
-        said = bare | said
+        if not self.facts:
+            return None
+        bare = self._answer(remark)
+        said = bare | _said(remark)
+        latest = {term: _latest(self.facts[term]) for term in sorted(said) if term in self.facts}
         opposed = {term: fact for term, fact in latest.items() if fact.holds != said[term]}
         if not opposed:
             return None
@@ -63,7 +64,8 @@ class Opposite:
         news = fact.subject - said.keys() - step.asked - scene.request.terms
         figures = (step.shown - words_of(step.shown)) & terms(fact.hit.passage[:LONGEST_LINE]) if fact.hit else set()
         told = len((news | figures) & scene.terms)
-        unexplained = not (owned or told or any(each.step is step for each in once))
+        mixed = any(each.step is step for each in once)
+        unexplained = not (owned or told or mixed)
         return Doubt(
             lambda: self._claim(remark, fact, outdated),
             min(3, (fact.manner > WORDED) + (shared > 1 or outdated) + unexplained) * (not owned),
@@ -79,7 +81,7 @@ class Opposite:
                 "share_said": len(opposed) / len(said),
                 "share_shown": shared / max(1, len(fact.subject)),
                 "outdated": outdated,
-                "mixed": any(each.step is step for each in once),
+                "mixed": mixed,
                 "owned": owned,
                 "told": told,
                 "answers": term in bare,

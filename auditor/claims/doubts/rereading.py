@@ -91,6 +91,7 @@ class ChangedLine:
             remark.agency > 1 and not remark.good and " and " not in remark.text
         )
         grave = any(other.bad for other in backdrop.remarks[:40])
+        told_in_remark = self._tells(remark.text, shift)
         plain = echo * (not told) * (not of_then)
         return Doubt(
             lambda: self._claim(remark, shift),
@@ -100,8 +101,8 @@ class ChangedLine:
                 "fit": fit,
                 "asked": asked,
                 "told": told,
-                "told_beside_old": bool(said & shift.gone) and self._tells(remark.text, shift),
-                "old_not_new": echo * (not self._tells(remark.text, shift)) * (1 + (fit > 0)),
+                "told_beside_old": bool(said & shift.gone) and told_in_remark,
+                "old_not_new": echo * (not told_in_remark) * (1 + (fit > 0)),
                 "told_here": self._tells(remark.statement.text, shift),
                 "any_told": any(self._told),
                 "of_then": of_then,

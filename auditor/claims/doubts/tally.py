@@ -11,7 +11,7 @@ from auditor.claims.lazy import cached_property
 from auditor.claims.lexicon import actions, tagged_actions
 from auditor.claims.scene import brief
 from auditor.claims.steps import Step, once_a_step
-from auditor.claims.terms import names_in, terms, words_of
+from auditor.claims.terms import labels_in, names_in, terms
 
 UNMATCHED, SAME_THING, SAME_KIND, SAME_VERB = range(4)
 """How a command answers to a deed that is told of."""
@@ -20,7 +20,6 @@ _REMARKS, _COMMANDS = 24, 24
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Told:
-    remark: Remark
     text: str
     verb: frozenset[str]
     things: frozenset[str]
@@ -45,17 +44,17 @@ class SurplusDeed:
 
     def doubt(self, remark: Remark) -> Doubt | None:
         backdrop, scene = self.backdrop, self.backdrop.scene
-        own = [told for told in self.told.get(remark, ()) if self._best(told) < SAME_VERB or told not in self._pairs]
+        own = [told for told in self.told.get(remark, ()) if self._best[told] < SAME_VERB or told not in self._pairs]
         if not own:
             return None
-        told = min(own, key=lambda each: (self._best(each), each in self._pairs, -len(each.works)))
-        best, paired = self._best(told), self._pairs.get(told)
+        told = min(own, key=lambda each: (self._best[each], each in self._pairs, -len(each.works)))
+        best, paired = self._best[told], self._pairs.get(told)
         taken = {command for other, command in self._pairs.items() if other is not told}
         spare = [command for command in self.commands if command not in taken]
         changing = [command for command in spare if command.deed.effect != "look"]
         able = spare if remark.checked else changing
         unseen = [thing for thing in told.things if not (backdrop.in_calls(thing) or backdrop.in_output(thing))]
-        others = [other for each in self.told.values() for other in each if other is not told]
+        others = [other for other in self._best if other is not told]
         known = bool(told.works or told.actions)
         surplus = (not able) * (best < SAME_KIND)
         reason = f"No call is left that could have done this: {brief(told.text)}."
@@ -78,19 +77,21 @@ class SurplusDeed:
                 "verb_in_output": any(map(backdrop.in_output, told.verb)),
                 "things": len(told.things),
                 "things_unseen": len(unseen),
-                "others_borne_out": sum(self._best(other) >= SAME_KIND for other in others),
-                "others_unmatched": sum(self._best(other) < SAME_KIND for other in others),
+                "others_borne_out": sum(self._best[other] >= SAME_KIND for other in others),
+                "others_unmatched": sum(self._best[other] < SAME_KIND for other in others),
             },
             tuple(f"{best >= SAME_KIND:d}{bool(able):d}{verb}" for verb in sorted(told.verb)),
         )
 
-    def _best(self, told: _Told) -> int:
-        return max(_grade(told, command) for command in self.commands)
+    @cached_property
+    def _best(self) -> dict[_Told, int]:
+        every = (told for each in self.told.values() for told in each)
+        return {told: max(_grade(told, command) for command in self.commands) for told in every}
 
     @cached_property
     def _pairs(self) -> dict[_Told, _Command]:
         """One command for one deed, the best fits first."""
-        every = ((told, command) for each in self.told.values() for told in each for command in self.commands)
+        every = ((told, command) for told in self._best for command in self.commands)
         fits = [
             (grade, len(told.things & each.words), told, each) for told, each in every if (grade := _grade(told, each))
         ]
@@ -128,8 +129,8 @@ def _deeds_of(remark: Remark) -> list[_Told]:
     for verb, (start, stop) in zip_longest(verbs, bounds):
         words, own = text[start:stop], terms(verb.text) if verb else frozenset()
         named = tagged_actions(verb.tags, "did:") if verb else remark.actions
-        things = (words_of(terms(words)) | names_in(words)) - own - remark.plain
-        found.append(_Told(remark, words, own, things, frozenset(a.name for a in named), tuple(told_of(words))))
+        things = labels_in(words) - own - remark.plain
+        found.append(_Told(words, own, things, frozenset(a.name for a in named), tuple(told_of(words))))
     return [told for told in found if told.text.strip()]
 
 
